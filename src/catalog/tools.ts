@@ -1,0 +1,48 @@
+import catalog from '../../data/tools.json';
+import { clientHas, compareVersions } from './client.ts';
+
+export interface BuiltInTool {
+  /** `read`, `edit`, `shell`, `web`, `delegate`, or `plumbing` for what every run has. */
+  work?: string;
+  /** Why it must not be denied. */
+  protected?: string;
+  /** What is lost when it is denied. */
+  gives?: string;
+  /** While one of these is in use, this tool is part of the same feature. */
+  neededByTools?: string[];
+  neededBySkills?: string[];
+  /** Needs a terminal or a login, so a headless run lacks it. */
+  terminalOnly?: boolean;
+  /** Its result is the user's answer, so its time is not the client's. */
+  waitsForUser?: boolean;
+  /** Retired or situational: listed only when a transcript names it. */
+  onlyIfSeen?: boolean;
+}
+
+export const BUILT_IN_TOOLS: ReadonlyMap<string, BuiltInTool> = new Map(Object.entries(catalog.tools));
+export const DEFERRED_BY_TOOL_SEARCH: ReadonlySet<string> = new Set(catalog.deferredByToolSearch);
+const RENAMED: ReadonlyMap<string, string> = new Map(Object.entries(catalog.renamed));
+
+export function presentName(tool: string): string {
+  return RENAMED.get(tool) ?? tool;
+}
+
+export function workOf(tool: string): string | undefined {
+  return BUILT_IN_TOOLS.get(tool)?.work;
+}
+
+export function isMcpTool(tool: string): boolean {
+  return tool.startsWith('mcp__');
+}
+
+/** A server's name as it appears inside its tools' names. */
+export function wireName(server: string): string {
+  return server.replace(/[^A-Za-z0-9_-]/g, '_');
+}
+
+/** Schema sizes for a client that records none. Undefined for any other client. */
+export function tableSchemaSizes(version: string | null): [tool: string, chars: number][] | undefined {
+  if (version === null || clientHas(version, 'schemasRecorded')) return undefined;
+  const column = catalog.schemaSizes.findLast(({ from }) => compareVersions(version, from) >= 0);
+  return column && Object.entries(column.chars);
+}

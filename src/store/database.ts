@@ -1,0 +1,124 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
+import { errorCode, errorMessage, UserError } from '../errors.ts';
+import { MIGRATIONS } from './migrations.ts';
+import type { Schema } from './schema.ts';
+
+export type Database = Kysely<Schema>;
+
+export const IN_MEMORY = ':memory:';
+/** "CCTA", so that another program's database is never taken for ours. */
+const APPLICATION_ID = 0x43435441;
+/** A first ingest of a large history may hold the lock for long, and a second run should wait rather than fail. */
+const LOCK_TIMEOUT_MS = 10 * 60_000;
+
+/** A parameter of a statement that is prepared once and run many times. */
+export function parameter<T>(): RawBuilder<T> {
+  return sql<T>`?`;
+}
+
+export class Store {
+  readonly db: Database;
+  private readonly sqlite: Sqlite.Database;
+  private checked = false;
+
+  constructor(readonly file: string) {
+    if (file !== IN_MEMORY) {
+      mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+      // SQLite would create it readable by all. Its journal takes the same mode.
+      closeSync(openSync(file, 'a', 0o600));
+    }
+    this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
+    this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
+  }
+
+  /** For the hot paths, where building a query per row would cost more than running it. */
+  prepare<Row>(query: Compilable<Row>): Sqlite.Statement<unknown[], Row> {
+    return this.sqlite.prepare(query.compile().sql);
+  }
+
+  /** Runs `work` as one write, all or nothing. A damaged database is never written to. */
+  write<T>(work: () => Promise<T>): Promise<T> {
+    return this.transaction('begin immediate', () => {
+      if (!this.checked && this.sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok') throw corrupt(this.file);
+      this.checked = true;
+      return work();
+    });
+  }
+
+  /** Runs `work` on one state of the database, whatever another run writes meanwhile. */
+  read<T>(work: () => Promise<T>): Promise<T> {
+    return this.transaction('begin', work);
+  }
+
+  async migrate(migrations: typeof MIGRATIONS): Promise<void> {
+    if ((await this.read(async () => this.formatVersion(migrations.length))) === migrations.length) return;
+    await this.write(async () => {
+      // Asked again under the lock, since another run may have got there first.
+      for (const migration of migrations.slice(this.formatVersion(migrations.length))) await migration(this.db as unknown as Kysely<unknown>);
+      this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
+      this.sqlite.pragma(`user_version = ${migrations.length}`);
+    });
+  }
+
+  /** Gives free pages back, and with them what was deleted. */
+  compact(): void {
+    this.sqlite.exec('vacuum');
+  }
+
+  close(): void {
+    this.sqlite.close();
+  }
+
+  private formatVersion(newest: number): number {
+    const version = Number(this.sqlite.pragma('user_version', { simple: true }));
+    const isEmpty = this.sqlite.pragma('schema_version', { simple: true }) === 0;
+    if (!isEmpty && this.sqlite.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+      throw new UserError(`${this.file} is another program's database. It was left untouched; name another file with --db.`);
+    }
+    if (version > newest) {
+      throw new UserError(`${this.file} was written by a newer version of cc-tool-audit. It was left untouched; upgrade, or name another file with --db.`);
+    }
+    return version;
+  }
+
+  private async transaction<T>(begin: string, work: () => Promise<T>): Promise<T> {
+    this.sqlite.exec(begin);
+    try {
+      const result = await work();
+      this.sqlite.exec('commit');
+      return result;
+    } finally {
+      if (this.sqlite.inTransaction) this.sqlite.exec('rollback');
+    }
+  }
+}
+
+function corrupt(file: string): UserError {
+  return new UserError(`${file} is corrupt, or is not a database. It was left untouched; restore a backup, or name another file with --db.`);
+}
+
+function explain(error: unknown, file: string): unknown {
+  const code = errorCode(error) ?? '';
+  if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(code)) return corrupt(file);
+  if (/^SQLITE_(?:FULL|IOERR)/.test(code)) {
+    return new UserError(`Could not write ${file}: ${errorMessage(error)}. Nothing stored was lost; free some disk space and run again.`);
+  }
+  return /^SQLITE_(?:BUSY|CANTOPEN|READONLY)/.test(code) ? new UserError(`Could not use the database ${file}: ${errorMessage(error)}.`) : error;
+}
+
+/** Opens the database, creating or upgrading it as needed, for as long as `use` runs. */
+export async function withStore<T>(file: string, use: (store: Store) => Promise<T>, migrations = MIGRATIONS): Promise<T> {
+  let store: Store | undefined;
+  try {
+    store = new Store(file);
+    await store.migrate(migrations);
+    return await use(store);
+  } catch (error) {
+    throw explain(error, file);
+  } finally {
+    store?.close();
+  }
+}

@@ -1,0 +1,100 @@
+import { availableParallelism } from 'node:os';
+import { digest } from '../digest.ts';
+import { READER_VERSION } from '../transcript/facts.ts';
+import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
+import { readInParallel } from '../transcript/pool.ts';
+import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
+import { parameter, type Store } from './database.ts';
+import { settleOwners } from './owners.ts';
+import { BatchWriter, stampOf } from './writer.ts';
+
+export interface IngestOptions {
+  configDirs: readonly string[];
+  projectOf: (cwd: string) => string;
+  onProgress?: (filesDone: number, files: number) => void;
+  threads?: number;
+  read?: ReadOptions;
+}
+
+export interface IngestSummary {
+  filesFound: number;
+  filesRead: number;
+  unreadable: Unreadable[];
+  /** How long before this run something was last stored; null on a first run, or if nothing is new. */
+  msSinceLastIngest: number | null;
+}
+
+/** A thread takes about as long to start as this much takes to read. */
+const BYTES_PER_THREAD = 24 * 2 ** 20;
+const FILE_OVERHEAD_BYTES = 32 * 2 ** 10;
+/** One writer cannot keep up with more. */
+const MAX_THREADS = 6;
+/** The most work that a kill can cost. */
+const COMMIT_EVERY_MS = 3000;
+
+interface Pending {
+  file: TranscriptFile;
+  job: ReadJob;
+  bytes: number;
+}
+
+async function findPending(store: Store, files: TranscriptFile[]): Promise<Pending[]> {
+  const { db } = store;
+  const current = db.selectFrom('files').where('readerVersion', '=', READER_VERSION);
+  const stamps = new Map((await current.select(['path', 'stamp']).execute()).map(({ path, stamp }) => [path, stamp]));
+  const forgotten = new Set((await db.selectFrom('forgotten').selectAll().execute()).map(({ pathDigest }) => pathDigest));
+  const findCheckpoint = store.prepare(db.selectFrom('files').select(['offset', 'line', 'fingerprint', 'state']).where('path', '=', parameter<string>()));
+  return files
+    .filter((file) => stamps.get(file.path) !== stampOf(file) && !(forgotten.size > 0 && forgotten.has(digest(file.path))))
+    .map((file) => {
+      // A file that changed without growing was edited in place.
+      const grew = stamps.has(file.path) && file.size > Number.parseInt(stamps.get(file.path) ?? '0', 10);
+      const checkpoint = (grew && findCheckpoint.get(file.path)) || null;
+      return { file, job: { path: file.path, hasMeta: file.hasMeta, checkpoint }, bytes: file.size - (checkpoint?.offset ?? 0) };
+    })
+    .sort((a, b) => b.bytes - a.bytes);
+}
+
+function threadsFor(pending: Pending[]): number {
+  const bytes = pending.reduce((sum, { bytes }) => sum + bytes + FILE_OVERHEAD_BYTES, 0);
+  return Math.min(availableParallelism(), MAX_THREADS, pending.length, Math.ceil(bytes / BYTES_PER_THREAD));
+}
+
+/** Stores what is new in the config folders. Facts and checkpoints commit together, so it can stop anywhere. */
+export async function ingest(store: Store, options: IngestOptions): Promise<IngestSummary> {
+  const { db } = store;
+  const { files, unreadable } = findTranscripts(options.configDirs);
+  const pending = await store.read(() => findPending(store, files));
+  const summary: IngestSummary = { filesFound: files.length, filesRead: 0, unreadable, msSinceLastIngest: null };
+  if (pending.length === 0) return summary;
+
+  const last = await db.selectFrom('properties').select('value').where('name', '=', 'lastIngestAt').executeTakeFirst();
+  summary.msSinceLastIngest = last ? Date.now() - Number(last.value) : null;
+  const filesByPath = new Map(pending.map(({ file }) => [file.path, file]));
+  const results = readInParallel(pending.map(({ job }) => job), options.threads ?? threadsFor(pending), options.read);
+
+  async function writeForAWhile(): Promise<boolean> {
+    const writer = new BatchWriter(store, options.projectOf);
+    const commitAt = performance.now() + COMMIT_EVERY_MS;
+    let next = await results.next();
+    for (; !next.done; next = await results.next()) {
+      const result = next.value;
+      const file = filesByPath.get(result.path);
+      if ('reason' in result) unreadable.push(result);
+      else if (file) writer.write(file, result);
+      if ('finished' in result && result.finished) summary.filesRead += 1;
+      options.onProgress?.(summary.filesRead, pending.length);
+      if (performance.now() > commitAt) break;
+    }
+    await settleOwners(db, writer.touchedSessions);
+    await db.replaceInto('properties').values({ name: 'lastIngestAt', value: String(Date.now()) }).execute();
+    return !next.done;
+  }
+
+  try {
+    while (await store.write(writeForAWhile));
+  } finally {
+    await results.return(undefined);
+  }
+  return summary;
+}

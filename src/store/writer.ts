@@ -1,0 +1,112 @@
+import type { Statement } from 'better-sqlite3';
+import type { Selectable } from 'kysely';
+import { digest } from '../digest.ts';
+import { type Batch, type Fact, READER_VERSION, type TranscriptFact } from '../transcript/facts.ts';
+import type { TranscriptFile } from '../transcript/find-files.ts';
+import { foldParts, parseParts } from '../transcript/parts.ts';
+import { parameter, type Store } from './database.ts';
+import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
+import { FACT_TABLES, type FileRow, type Schema, type Stored, type TranscriptRow } from './schema.ts';
+import { TableWriter } from './table-writer.ts';
+
+type NewRow<Row> = Omit<Selectable<Row>, 'id'>;
+type StoredFact = Stored<Fact> & { fileId?: number };
+type Merge = (stored: StoredFact, seen: StoredFact) => StoredFact;
+
+/** Changes when the file does, or when its meta file appears. */
+export function stampOf({ size, modifiedAt, hasMeta }: TranscriptFile): string {
+  return `${size} ${modifiedAt} ${Number(hasMeta)}`;
+}
+
+/** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
+export class BatchWriter {
+  /** The sessions written to, whose copied facts may now have another owner. */
+  readonly touchedSessions = new Set<string>();
+  private readonly startupIds = new Map<string, number>();
+  private readonly files: TableWriter<NewRow<FileRow>>;
+  private readonly startups: TableWriter<NewRow<Schema['startups']>>;
+  private readonly transcripts: TableWriter<NewRow<TranscriptRow>>;
+  private readonly factTables: { table: (typeof FACT_TABLES)[number]; writer: TableWriter<StoredFact>; merge: Merge }[];
+  private readonly damage: TableWriter<Schema['damage']>;
+  private readonly transcriptFiles: TableWriter<Schema['transcriptFiles']>;
+  private readonly sightings: TableWriter<Schema['sightings']>;
+  private readonly clearDamage: Statement;
+  private readonly findParts: Statement<unknown[], { parts: string }>;
+
+  constructor(
+    store: Store,
+    private readonly projectOf: (cwd: string) => string,
+  ) {
+    const { db } = store;
+    this.files = new TableWriter(store, 'files', 'path');
+    this.startups = new TableWriter(store, 'startups', 'digest');
+    this.transcripts = new TableWriter(store, 'transcripts', 'key');
+    this.damage = new TableWriter(store, 'damage', 'fileId');
+    this.transcriptFiles = new TableWriter(store, 'transcriptFiles', 'fileId');
+    this.sightings = new TableWriter(store, 'sightings', 'factId');
+    this.factTables = FACT_TABLES.map((table) => ({
+      table,
+      writer: new TableWriter<StoredFact>(store, table, 'id'),
+      merge: table === 'requests' ? (mergeRequests as unknown as Merge) : mergeFacts,
+    }));
+    this.clearDamage = store.prepare(db.deleteFrom('damage').where('fileId', '=', parameter<number>()));
+    this.findParts = store.prepare(db.selectFrom('startups').select('parts').where('id', '=', parameter<number>()));
+  }
+
+  write(file: TranscriptFile, batch: Batch): void {
+    const fileId = this.writeFile(file, batch);
+    for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
+    const transcriptIds = new Map(batch.transcripts.map((fact) => [fact.key, this.writeTranscript(fact, fileId)]));
+    for (const { table, writer, merge } of this.factTables) {
+      for (const fact of batch[table]) {
+        const seen = Object.assign(fact, { transcriptId: transcriptIds.get(fact.transcript) ?? 0, fileId });
+        if (writer.insert(seen) !== undefined) continue;
+        const stored = writer.find(seen);
+        writer.update(merge(stored, seen));
+        if (stored.transcriptId === seen.transcriptId) continue;
+        for (const { transcriptId } of [stored, seen]) this.sightings.insert({ factId: seen.id, transcriptId });
+      }
+    }
+  }
+
+  private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: Batch): number {
+    const row = {
+      path: file.path,
+      configDir: file.configDir,
+      stamp: finished ? stampOf(file) : null,
+      readerVersion: READER_VERSION,
+      unfinishedBytes: finished ? Math.max(0, file.size - checkpoint.offset) : 0,
+      ...checkpoint,
+    };
+    const created = this.files.insert(row);
+    if (created !== undefined) return created;
+    this.files.update(row);
+    const { id } = this.files.find<Selectable<FileRow>>(row);
+    if (fromStart) this.clearDamage.run(id);
+    return id;
+  }
+
+  private writeTranscript({ parts, ...fact }: TranscriptFact, fileId: number): number {
+    const project = fact.cwd === null ? null : this.projectOf(fact.cwd);
+    const stored = this.transcripts.find<Selectable<TranscriptRow> | undefined>(fact);
+    const startupId = this.writeStartup(stored?.startupId ?? null, parts);
+    const row = { ...fact, project, startupId };
+    if (stored) this.transcripts.update({ ...mergeTranscripts(stored, row), startupId });
+    const transcriptId = stored?.id ?? this.transcripts.insert(row) ?? 0;
+    this.transcriptFiles.insert({ transcriptId, fileId });
+    this.touchedSessions.add(fact.session);
+    return transcriptId;
+  }
+
+  private writeStartup(storedId: number | null, added: string | null): number | null {
+    if (added === null) return storedId;
+    const stored = storedId === null ? undefined : this.findParts.get(storedId);
+    const parts = stored ? JSON.stringify(foldParts([...parseParts(stored.parts), ...parseParts(added)])) : added;
+    const known = this.startupIds.get(parts);
+    if (known !== undefined) return known;
+    const row = { digest: digest(parts), parts };
+    const id = this.startups.insert(row) ?? this.startups.find<{ id: number }>(row).id;
+    this.startupIds.set(parts, id);
+    return id;
+  }
+}

@@ -1,0 +1,109 @@
+import { BUILT_IN_TOOLS, presentName, workOf } from '../catalog/tools.ts';
+import { digest } from '../digest.ts';
+import { asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
+import { charsOf, textsOf } from './content.ts';
+import { addEvent, type Conversation, type OpenCall, type Row, takeTime } from './conversation.ts';
+import type { CallFact, Facts } from './facts.ts';
+import { failureCause, REFUSALS } from './failure-cause.ts';
+import { classifyCommand } from './shell.ts';
+
+/** Calls that never get a result must not pile up. */
+const MAX_OPEN_CALLS = 256;
+const LONGEST_FILE_CALL_MS = 10_000;
+const DEFAULT_SHELL_TIMEOUT_MS = 120_000;
+const LONGEST_CALL_MS = 2 * 3_600_000;
+
+function inputDigest(call: OpenCall): string {
+  // The description is the model's comment on a call, and no part of what it does.
+  call.inputDigest ??= digest(call.fact.tool + JSON.stringify({ ...call.input, description: undefined }));
+  return call.inputDigest;
+}
+
+function report(call: OpenCall, facts: Facts): void {
+  facts.calls.push(call.fact);
+  if (call.spawn) facts.spawns.push(call.spawn);
+}
+
+/** Reports the calls that still wait for a result, and forgets their arguments. */
+export function reportOpenCalls({ openCalls }: Conversation, facts: Facts): void {
+  for (const call of openCalls) {
+    if (call.input === undefined) continue;
+    report({ fact: { ...call.fact }, spawn: call.spawn && { ...call.spawn } }, facts);
+    try {
+      inputDigest(call);
+    } catch {
+      // Arguments too deep to write out cannot be compared, which loses no count.
+    }
+    call.input = undefined;
+  }
+}
+
+function describe(row: Row, call: OpenCall, input: JsonObject): void {
+  const { fact } = call;
+  const work = workOf(fact.tool);
+  if (work === 'shell') {
+    const { program, habit } = classifyCommand(asText(input.command));
+    fact.target = program;
+    call.longestMs = asCount(input.timeout) ?? DEFAULT_SHELL_TIMEOUT_MS;
+    if (habit && input.run_in_background !== true) addEvent(row, fact.id, habit);
+  } else if (work === 'read' || work === 'edit') {
+    call.longestMs = LONGEST_FILE_CALL_MS;
+  } else if (fact.tool === 'Skill' || fact.tool === 'SlashCommand') {
+    fact.target = asName(/^\/?(\S*)/.exec(asText(input.skill ?? input.command).trim())?.[1]);
+  } else if (fact.tool === 'Agent') {
+    fact.target = asName(input.subagent_type);
+    call.promptDigest = digest(asText(input.prompt));
+    call.spawn = {
+      id: fact.id, transcript: fact.transcript, at: fact.at, agentType: fact.target, requestedModel: asName(input.model),
+      parentModel: row.conversation.request?.fact.model ?? null, resolvedModel: null, agentId: null, completedAt: null,
+    };
+  } else if (fact.tool.includes('McpResource')) {
+    fact.target = asName(input.server);
+  } else if (BUILT_IN_TOOLS.get(fact.tool)?.waitsForUser) {
+    call.longestMs = 0;
+  }
+}
+
+export function readCall(row: Row, block: JsonObject): void {
+  const { conversation, at, line } = row;
+  const { openCalls, request } = conversation;
+  const id = asName(block.id);
+  if (id === null || openCalls.some((open) => open.fact.id === id)) return;
+  const tool = presentName(asName(block.name) ?? '(unnamed)');
+  const input = asObject(block.input);
+  const fact: CallFact = { id, transcript: conversation.transcript.key, at, line, tool, target: null, resultChars: null, failure: null, streak: null, waitMs: 0 };
+  const call: OpenCall = { fact, input };
+  describe(row, call, input);
+  const abandoned = openCalls.push(call) > MAX_OPEN_CALLS ? openCalls.shift() : undefined;
+  if (abandoned) report(abandoned, row.facts);
+  if (request) {
+    request.calls += 1;
+    // Paging through one file depends on the page before.
+    request.loneRead = request.calls === 1 && tool === 'Read' && input.offset === undefined ? [id, line] : null;
+  }
+  if (conversation.refused !== null && conversation.refused === inputDigest(call)) addEvent(row, id, 'repeat-refused');
+}
+
+export function readResult(row: Row, block: JsonObject): void {
+  const { conversation, record } = row;
+  const index = conversation.openCalls.findIndex((open) => open.fact.id === block.tool_use_id);
+  const [call] = index < 0 ? [] : conversation.openCalls.splice(index, 1);
+  if (!call) return;
+  const { fact, spawn } = call;
+  report(call, row.facts);
+  fact.resultChars = charsOf(block.content);
+  if (block.is_error === true) {
+    fact.failure = failureCause(fact.tool, textsOf(block.content).join('\n'), record.toolDenialKind);
+    fact.streak = conversation.failureStreak + 1;
+  }
+  conversation.failureStreak = fact.streak ?? 0;
+  fact.waitMs += takeTime(row, fact.failure === 'rejected-by-user' ? 0 : (call.longestMs ?? LONGEST_CALL_MS));
+  if (spawn) {
+    const { agentId, resolvedModel, status } = asObject(record.toolUseResult);
+    spawn.agentId ??= asName(agentId);
+    spawn.resolvedModel = asName(agentId) && asName(resolvedModel);
+    spawn.completedAt = status === 'completed' && asName(agentId) ? row.at : null;
+  }
+  // A plan that is put forward again has the same arguments, but is a new plan.
+  if (fact.failure && REFUSALS.has(fact.failure) && call.longestMs !== 0) conversation.refused = inputDigest(call);
+}

@@ -1,0 +1,94 @@
+import { asName, type JsonObject } from '../json.ts';
+import type { CallFact, EventFact, Facts, RequestFact, SpawnFact, TranscriptFact } from './facts.ts';
+import type { Startup } from './startup.ts';
+
+export interface OpenCall {
+  fact: CallFact;
+  spawn?: SpawnFact;
+  /** Beyond this the wait was for the user, at a permission prompt. */
+  longestMs?: number;
+  /** Held only until a checkpoint, which keeps its digest. */
+  input?: JsonObject;
+  inputDigest?: string;
+  /** Inline subagents (client 1.0) are tied to their call by the prompt alone. */
+  promptDigest?: string;
+}
+
+export interface OpenRequest {
+  fact: RequestFact;
+  messageId: string | null;
+  /** Whether the fact has to go into the next batch. */
+  unreported: boolean;
+  /** A user row has come since its last line. */
+  answered: boolean;
+  calls: number;
+  /** The id and line of its call, while that is one plain `Read`. */
+  loneRead: [id: string, line: number] | null;
+}
+
+/** One conversation while it is being read. It is plain data, since a checkpoint stores it. */
+export interface Conversation {
+  transcript: TranscriptFact;
+  startup: Startup;
+  /** Whether it has a beginning of its own, rather than a summary or rows that the file lacks. Null until a row tells. */
+  fresh: boolean | null;
+  /** The time up to which everything has been accounted for. */
+  clock: number | null;
+  request: OpenRequest | null;
+  openCalls: OpenCall[];
+  failureStreak: number;
+  loneReads: number;
+  /** The digest of the last call that was refused, until the user speaks again. */
+  refused: string | null;
+}
+
+/** A record, with where it stands and where its facts go. */
+export interface Row {
+  record: JsonObject;
+  conversation: Conversation;
+  facts: Facts;
+  line: number;
+  at: number;
+}
+
+export function newConversation(key: string, session: string, agentId: string | null): Conversation {
+  return {
+    transcript: {
+      key, session, agentId, helper: 0, secondHand: 0, cwd: null, version: null, entrypoint: null, openedAt: null,
+      startedAt: null, endedAt: null, model: null, firstRequest: null, firstRequestAt: null, lastRequest: null,
+      startupTokens: null, promptChars: null, agentType: null, spawnId: null, namedModel: null, parts: null,
+    },
+    startup: { parts: [], hasSchemas: false },
+    fresh: null,
+    clock: null,
+    request: null,
+    openCalls: [],
+    failureStreak: 0,
+    loneReads: 0,
+    refused: null,
+  };
+}
+
+export function hasReplied({ transcript }: Conversation): boolean {
+  return transcript.firstRequest !== null;
+}
+
+/**
+ * Moves the clock to the row's time and returns the time that passed, at most `longestMs`.
+ * Each moment is handed out once, so work that overlaps is never counted twice.
+ */
+export function takeTime({ conversation, at }: Row, longestMs: number): number {
+  const passed = conversation.clock === null ? 0 : at - conversation.clock;
+  if (at > 0 && passed >= 0) conversation.clock = at;
+  return Math.max(0, Math.min(passed, longestMs));
+}
+
+/** An id that copies of the row share. */
+export function rowId({ record, conversation, at, line }: Row): string {
+  return asName(record.uuid) ?? `${conversation.transcript.key}@${at || line}`;
+}
+
+export function addEvent(row: Row, id: string, kind: EventFact['kind'], details: Partial<EventFact> = {}): void {
+  const { conversation, at, line } = row;
+  row.facts.events.push({ id: `${kind} ${id}`, transcript: conversation.transcript.key, at, line, kind, name: null, durationMs: null, ...details });
+}

@@ -1,0 +1,127 @@
+import path from 'node:path';
+import { digest } from '../digest.ts';
+import { asName, asObject, type JsonObject } from '../json.ts';
+import { reportOpenCalls } from './calls.ts';
+import { textsOf } from './content.ts';
+import { type Conversation, hasReplied, newConversation } from './conversation.ts';
+import { type Facts, noFacts, type TranscriptFact } from './facts.ts';
+import { foldParts } from './parts.ts';
+import { reportRequest } from './requests.ts';
+import { readRow } from './rows.ts';
+
+const CONVERSATION_ROWS = new Set<unknown>(['assistant', 'user', 'attachment', 'system']);
+const OTHER_ROWS = new Set<unknown>(['queue-operation', 'api-request-shape']);
+const HELPER_ID = /^a(?:compact|side_question|prompt_suggestion)-/;
+const REMEMBERED_INLINE_ROWS = 200;
+
+interface SavedState {
+  conversations: Conversation[];
+  inlineRows: [uuid: string, agentId: string][];
+}
+
+function timeOf({ timestamp }: JsonObject): number | null {
+  const time = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
+  return time > 0 && time < 1e13 ? time : null;
+}
+
+/** Sorts the records of one file into its conversations, and collects their facts. */
+export class FileReader {
+  /** What the file's name says, for rows that do not say it themselves. */
+  readonly namedAgent: string | null;
+  private readonly namedSession: string;
+  private readonly setAside: boolean;
+  private readonly conversations: Conversation[];
+  /** In client 1.0 subagents are inline and nameless: only `parentUuid` tells parallel ones apart. */
+  private readonly inlineRows: Map<string, string>;
+  private facts: Facts = noFacts();
+
+  constructor(file: string, savedState: string | undefined) {
+    const name = path.basename(file);
+    const folders = path.dirname(file).split(path.sep);
+    this.namedAgent = /^agent-([^.]+)/.exec(name)?.[1] ?? null;
+    this.namedSession = folders[folders.lastIndexOf('subagents') - 1] ?? name.replace(/\..*/, '');
+    this.setAside = name.includes('.orphaned-');
+    const state = JSON.parse(savedState ?? '{}') as Partial<SavedState>;
+    this.conversations = state.conversations ?? [];
+    this.inlineRows = new Map(state.inlineRows);
+  }
+
+  read(record: JsonObject, line: number): void {
+    const progress = asObject(record.data);
+    const copy = record.type === 'progress' && progress.type === 'agent_progress';
+    const own = copy ? asObject(progress.message) : record;
+    const isConversationRow = CONVERSATION_ROWS.has(own.type);
+    // A conversation's first row can be a hook's progress.
+    const isRoot = own.type === 'progress' && own.parentUuid === null;
+    if (!isConversationRow && !isRoot && !OTHER_ROWS.has(own.type)) return;
+
+    const session = asName(record.sessionId) ?? this.conversations[0]?.transcript.session ?? this.namedSession;
+    const agentId = copy ? (asName(progress.agentId ?? record.parentToolUseID) ?? 'copied') : this.agentOf(record, session);
+    const conversation = this.conversation(session, agentId, copy);
+    const { transcript } = conversation;
+    const time = timeOf(own);
+    if (copy) transcript.spawnId ??= asName(record.parentToolUseID);
+    if (own.type !== 'api-request-shape') transcript.openedAt ??= time;
+    if (isConversationRow || isRoot) {
+      conversation.fresh ??= !own.parentUuid;
+      transcript.startedAt ??= time;
+      if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
+    }
+    readRow({ record: own, conversation, facts: this.facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
+  }
+
+  /** Hands over what has been learnt since the last call, and the state to go on from. */
+  takeBatch(): { facts: Facts; transcripts: TranscriptFact[]; state: string } {
+    const { facts } = this;
+    this.facts = noFacts();
+    const transcripts = this.conversations.map((conversation) => {
+      reportRequest(conversation, facts);
+      reportOpenCalls(conversation, facts);
+      const { transcript, startup } = conversation;
+      // Until the first reply, a later record may still replace a part.
+      const parts = hasReplied(conversation) ? foldParts(startup.parts.splice(0)) : [];
+      return { ...transcript, parts: parts.length > 0 ? JSON.stringify(parts) : null };
+    });
+    const state: SavedState = { conversations: this.conversations, inlineRows: [...this.inlineRows] };
+    return { facts, transcripts, state: JSON.stringify(state) };
+  }
+
+  private conversation(session: string, agentId: string | null, copy: boolean): Conversation {
+    const known = this.conversations.findLast(({ transcript }) => transcript.agentId === agentId && transcript.session === session);
+    if (known) return known;
+    const conversation = newConversation(agentId === null ? session : `${session}/${agentId}`, session, agentId);
+    conversation.transcript.helper = HELPER_ID.test(agentId ?? '') ? 1 : 0;
+    conversation.transcript.secondHand = copy || this.setAside ? 1 : 0;
+    this.conversations.push(conversation);
+    return conversation;
+  }
+
+  private agentOf(record: JsonObject, session: string): string | null {
+    if (this.namedAgent !== null) return asName(record.agentId) ?? this.namedAgent;
+    if (record.isSidechain !== true) return record.isSidechain === undefined ? asName(record.agentId) : null;
+    return asName(record.agentId) ?? this.inlineAgentOf(record, session);
+  }
+
+  private inlineAgentOf(record: JsonObject, session: string): string {
+    const uuid = asName(record.uuid) ?? 'inline';
+    const parent = asName(record.parentUuid);
+    const latest = (): string | undefined => [...this.inlineRows.values()].at(-1);
+    const continued = parent === null ? undefined : (this.inlineRows.get(parent) ?? latest());
+    const agentId = continued ?? uuid;
+    this.inlineRows.set(uuid, agentId);
+    for (const oldest of this.inlineRows.keys()) {
+      if (this.inlineRows.size <= REMEMBERED_INLINE_ROWS) break;
+      this.inlineRows.delete(oldest);
+    }
+    if (continued === undefined) {
+      const prompt = digest(textsOf(asObject(record.message).content).join(''));
+      const { openCalls } = this.conversation(session, null, false);
+      const call = openCalls.find(({ promptDigest, spawn }) => promptDigest === prompt && !spawn?.agentId);
+      if (call?.spawn) {
+        call.spawn.agentId = agentId;
+        this.conversation(session, agentId, false).transcript.spawnId = call.fact.id;
+      }
+    }
+    return agentId;
+  }
+}

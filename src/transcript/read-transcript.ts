@@ -1,0 +1,81 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { digest } from '../digest.ts';
+import type { Batch, Checkpoint } from './facts.ts';
+import { FileReader } from './file-reader.ts';
+import { readLines } from './lines.ts';
+import { readMeta } from './meta.ts';
+import { type LineParser, type ParsedLine, parseLine } from './records.ts';
+import { parseLineQuickly } from './shortcuts.ts';
+
+export interface ReadJob {
+  path: string;
+  hasMeta: boolean;
+  checkpoint: Checkpoint | null;
+}
+
+export interface ReadOptions {
+  chunk: Buffer;
+  /** A batch is handed over after this many bytes, which bounds memory on any file. */
+  batchBytes: number;
+  parse: LineParser;
+}
+
+export const DEFAULT_READ_OPTIONS: ReadOptions = { chunk: Buffer.allocUnsafe(2 ** 20), batchBytes: 8 * 2 ** 20, parse: parseLineQuickly };
+
+const SAMPLE_BYTES = 1024;
+const TOO_LONG: ParsedLine = { records: [], damage: 'too-long', cutShort: false };
+const sample = Buffer.alloc(2 * SAMPLE_BYTES);
+
+/** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
+function fingerprint(fd: number, offset: number): string {
+  const length = Math.min(offset, SAMPLE_BYTES);
+  const head = readSync(fd, sample, 0, length, 0);
+  const tail = readSync(fd, sample, head, length, offset - length);
+  return digest(sample.subarray(0, head + tail));
+}
+
+/** Reads what is new in a transcript file. The last batch is marked `finished`. */
+export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_READ_OPTIONS): Generator<Batch> {
+  const fd = openSync(job.path, 'r');
+  try {
+    const resumed = job.checkpoint?.fingerprint === (job.checkpoint && fingerprint(fd, job.checkpoint.offset)) ? job.checkpoint : null;
+    const reader = new FileReader(job.path, resumed?.state);
+    const meta = job.hasMeta ? readMeta(job.path) : null;
+    let { offset, line } = resumed ?? { offset: 0, line: 1 };
+    let batchStart = offset;
+    let damage: Batch['damage'] = [];
+
+    const takeBatch = (finished: boolean): Batch => {
+      const { facts, transcripts, state } = reader.takeBatch();
+      const own = transcripts.find(({ agentId }) => agentId === reader.namedAgent);
+      if (own && meta) Object.assign(own, meta);
+      const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };
+      const batch = { ...facts, path: job.path, fromStart: batchStart === 0, finished, transcripts, damage, checkpoint };
+      batchStart = offset;
+      damage = [];
+      return batch;
+    };
+
+    for (const { bytes, end, terminated } of readLines(fd, offset, options.chunk)) {
+      // Only the plain parse can tell whether the client has finished writing a last line.
+      const parsed = bytes === null ? TOO_LONG : (terminated ? options.parse : parseLine)(bytes);
+      if (!terminated && parsed.cutShort) break;
+      if (parsed.damage) damage.push({ line, kind: parsed.damage });
+      for (const record of parsed.records) {
+        try {
+          reader.read(record, line);
+        } catch (error) {
+          // Measuring a schema or an argument that is nested thousands deep overflows the stack.
+          if (!(error instanceof RangeError)) throw error;
+          damage.push({ line, kind: 'too-deep' });
+        }
+      }
+      offset = end;
+      if (terminated) line += 1;
+      if (offset - batchStart >= options.batchBytes) yield takeBatch(false);
+    }
+    yield takeBatch(true);
+  } finally {
+    closeSync(fd);
+  }
+}

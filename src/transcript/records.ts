@@ -1,0 +1,54 @@
+import { isObject, type JsonObject, parseJson } from '../json.ts';
+import { matchBrackets } from './brackets.ts';
+import type { DamageKind } from './facts.ts';
+
+export interface ParsedLine {
+  records: JsonObject[];
+  damage?: DamageKind;
+  /** The line stops short of a record's end, so the client may still be writing it. */
+  cutShort?: boolean;
+}
+
+export type LineParser = (bytes: Buffer) => ParsedLine;
+
+/** A shorter line cannot do harm, however it is nested. */
+export const HARMLESS_BYTES = 128 * 2 ** 10;
+/** How many times over a damaged line may be scanned, which bounds the time that garbage can take. */
+const SALVAGE_PASSES = 32;
+const OBJECT_START = '{"';
+
+/** Tells a whole record from an object that was nested in a cut one. */
+function isRecord(value: unknown): value is JsonObject {
+  return isObject(value) && typeof value.type === 'string' && ('parentUuid' in value || 'sessionId' in value);
+}
+
+function salvage(bytes: Buffer): ParsedLine {
+  const records: JsonObject[] = [];
+  let lastEnd = 0;
+  let budget = SALVAGE_PASSES * bytes.length + HARMLESS_BYTES;
+  for (let start = bytes.indexOf(OBJECT_START); start >= 0 && budget > 0; ) {
+    const { shape, end } = matchBrackets(bytes, start);
+    const value = shape === 'closed' ? parseJson(bytes.toString('utf8', start, end)) : undefined;
+    if (isRecord(value)) {
+      records.push(value);
+      lastEnd = end;
+    }
+    budget -= end - start;
+    start = bytes.indexOf(OBJECT_START, value === undefined ? start + 1 : end);
+  }
+  return { records, damage: 'damaged', cutShort: lastEnd < bytes.length - 1 || lastEnd === 0 };
+}
+
+export function isAbsurd(bytes: Buffer): boolean {
+  return bytes.length > HARMLESS_BYTES && matchBrackets(bytes, 0).shape === 'absurd';
+}
+
+/** The plain parse: every record on a line, and whether anything was wrong with it. */
+export function parseLine(bytes: Buffer): ParsedLine {
+  if (isAbsurd(bytes)) return { records: [], damage: 'too-deep' };
+  // Trimming also drops a byte order mark and a carriage return.
+  const text = bytes.toString('utf8').trim();
+  if (text === '') return { records: [] };
+  const value = parseJson(text);
+  return isObject(value) ? { records: [value] } : salvage(bytes);
+}

@@ -1,0 +1,94 @@
+import { asArray, asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
+import { readCall, readResult } from './calls.ts';
+import { charsOf, textsOf } from './content.ts';
+import { addEvent, hasReplied, type Row, rowId, takeTime } from './conversation.ts';
+import { readHookAttachment, readStopHookSummary } from './hooks.ts';
+import { readResponse } from './requests.ts';
+import { addStartupRecord } from './startup.ts';
+
+/** A skill's row opens with its message; a built-in command's, such as `/clear`, with its name. */
+const COMMAND = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>(\/?)([^<\s]+)<\/command-name>/;
+
+function noteClient({ conversation: { transcript }, record }: Row): void {
+  transcript.cwd ??= asName(record.cwd, 4096);
+  transcript.version ??= asName(record.version, 40);
+  transcript.entrypoint ??= asName(record.entrypoint, 40);
+}
+
+function readPrompt(row: Row, content: unknown): void {
+  const { conversation, record } = row;
+  const { transcript } = conversation;
+  const texts = textsOf(content);
+  takeTime(row, 0);
+  if (!record.isMeta) {
+    conversation.refused = null;
+    conversation.loneReads = 0;
+    if (conversation.request) conversation.request.loneRead = null;
+  }
+  if (!hasReplied(conversation)) {
+    if (transcript.agentId !== null && transcript.promptChars === null && texts[0] === 'Warmup') transcript.helper = 1;
+    if (record.isCompactSummary) conversation.fresh = false;
+    transcript.promptChars = (transcript.promptChars ?? 0) + charsOf(content);
+  }
+  for (const text of texts) {
+    const [, slash, name] = COMMAND.exec(text) ?? [];
+    if (name === undefined) continue;
+    const kind = !slash && transcript.agentId !== null ? 'skill-preloaded' : 'skill-typed';
+    addEvent(row, `${rowId(row)} ${asName(name)}`, kind, { name: asName(name) });
+  }
+}
+
+function readUser(row: Row): void {
+  const { content } = asObject(row.record.message);
+  const results = asArray(content).map(asObject).filter(({ type }) => type === 'tool_result');
+  if (row.conversation.request) row.conversation.request.answered = true;
+  for (const result of results) readResult(row, result);
+  if (results.length > 0) return;
+  noteClient(row);
+  readPrompt(row, content);
+}
+
+function readAssistant(row: Row, copy: boolean): void {
+  const message = asObject(row.record.message);
+  if (message.model === '<synthetic>' || message !== row.record.message) takeTime(row, 0);
+  else readResponse(row, message, copy);
+  for (const block of asArray(message.content)) {
+    if (asObject(block).type === 'tool_use') readCall(row, asObject(block));
+  }
+}
+
+function readStartupRecord({ conversation }: Row, type: string, payload: JsonObject, renderedChars: number): void {
+  const started = conversation.fresh ? 'fresh' : 'continued';
+  addStartupRecord(conversation.startup, type, payload, renderedChars, hasReplied(conversation) ? started : 'before-reply');
+}
+
+function readAttachment(row: Row): void {
+  const attachment = asObject(row.record.attachment);
+  const type = asName(attachment.type, 60) ?? 'unknown';
+  const renderedChars = asArray(row.record.rendered).reduce<number>((sum, entry) => sum + charsOf(asObject(entry).content), 0);
+  if (type.startsWith('hook_')) readHookAttachment(row, attachment, renderedChars);
+  else readStartupRecord(row, type, attachment, renderedChars);
+}
+
+function readSystem(row: Row): void {
+  const { subtype, compactMetadata } = row.record;
+  if (subtype === 'stop_hook_summary') readStopHookSummary(row);
+  if (subtype !== 'compact_boundary') return;
+  const { durationMs, trigger } = asObject(compactMetadata);
+  const recordedMs = asCount(durationMs);
+  if (!hasReplied(row.conversation)) row.conversation.fresh = false;
+  // The summary's own rows may come first and move the clock, so the recorded time is taken as it is.
+  takeTime(row, 0);
+  addEvent(row, rowId(row), 'compaction', { name: asText(trigger) === 'manual' ? 'manual' : 'auto', durationMs: recordedMs });
+}
+
+/** Reads one record of a conversation. A `copy` is a subagent's row as its parent's file repeats it. */
+export function readRow(row: Row, copy: boolean): void {
+  const { type, shape } = row.record;
+  if (type !== 'user') noteClient(row);
+  if (type === 'assistant') readAssistant(row, copy);
+  else if (type === 'user') readUser(row);
+  else if (type === 'attachment') readAttachment(row);
+  else if (type === 'system') readSystem(row);
+  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(shape), 0);
+}

@@ -1,0 +1,68 @@
+import type { Habit } from './facts.ts';
+
+/** The start of a command tells what it is; the rest is often a long heredoc. */
+const LOOK_AT_CHARS = 400;
+const TOKEN = /#.*|&&|\|\||\d?>&\d|2>\S*|<<-?|>>|[;|&\n<>()]|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|`[^`]*`?|\\[\s\S]|[^\s;|&<>()"'`\\])+/g;
+const SEPARATORS = new Set(['&&', '||', ';', '|', '&', '\n', '(', ')']);
+const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
+const WRAPPERS = new Set(['sudo', 'time', 'env', 'exec', 'nohup', 'command', 'then', 'do', 'else', '!', '{']);
+const PREAMBLES = new Set(['cd', 'export', 'set', 'unset', 'source', '.', '[', '[[', 'test', 'if', 'for', 'while', 'until', 'echo']);
+const INTERPRETERS = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|npx|uvx?|python[\d.]*|ruby|perl|pwsh|powershell)$/;
+const SCRIPT = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|ps1|cmd)$/;
+
+/** The simple commands of a command line, each as its words from the program on. */
+function simpleCommands(command: string): string[][] {
+  const commands: string[][] = [[]];
+  const tokens = command.slice(0, LOOK_AT_CHARS).match(TOKEN) ?? [];
+  for (const token of tokens) {
+    const words = commands.at(-1) ?? [];
+    if (SEPARATORS.has(token)) {
+      // What follows is the heredoc's text, not commands.
+      if (words.includes('<<') || words.includes('<<-')) break;
+      commands.push([]);
+    } else if (!token.startsWith('#') && (words.length > 0 || !(ASSIGNMENT.test(token) || WRAPPERS.has(token)))) {
+      words.push(token);
+    }
+  }
+  return commands.filter((words) => words.length > 0);
+}
+
+/** A file name with no folder. Anything that could be a secret, or is no name at all, gives null. */
+function baseName(word: string | undefined): string | null {
+  if (word === undefined || word.includes('://')) return null;
+  const name = word.replace(/["']/g, '').replace(/^.*[/\\]/, '');
+  const looksRandom = /(?=\w*\d)\w{16}/.test(name);
+  return /^[\p{L}_][\p{L}\p{N}_.+-]{0,47}$/u.test(name) && !looksRandom ? name : null;
+}
+
+function mainCommand(commands: string[][]): string[] {
+  return commands.find(([program = '']) => !PREAMBLES.has(program)) ?? commands.at(-1) ?? [];
+}
+
+function habitOf(commands: string[][]): Habit | null {
+  const work = commands.filter(([program]) => program !== 'cd');
+  const [program = '', ...words] = work[0] ?? [];
+  if (program === 'sleep') return Number.parseFloat(words[0] ?? '') >= 5 ? 'sleep' : null;
+  const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));
+  // Scratch files and logs are the shell's own business, and several files at once are beyond Read and Edit.
+  if (work.length > 1 || words.some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))) return null;
+  if (program === 'sed' && words[0]?.startsWith('-i')) return files.filter((word) => word !== "''").length === 2 ? 'shell-edit' : null;
+  if (words.includes('>') || words.includes('>>')) return program === 'cat' && words.includes('<<') ? 'shell-edit' : null;
+  const readsOneFile = program === 'cat' || program === 'head' ? files.length === 1 : program === 'sed' && /^-n ["']?\d+,\d+p["']? \S+$/.test(words.join(' '));
+  return readsOneFile ? 'shell-read' : null;
+}
+
+export function classifyCommand(command: string): { program: string | null; habit: Habit | null } {
+  const commands = simpleCommands(command);
+  return { program: baseName(mainCommand(commands)[0]), habit: habitOf(commands) };
+}
+
+/** A hook's program or script. Arguments, variables and addresses may hold secrets, so they are left out. */
+export function hookProgram(command: string): string | null {
+  if (/^https?:\/\//.test(command)) return 'http';
+  const [first, ...words] = mainCommand(simpleCommands(command));
+  const program = baseName(first);
+  if (program === null || !INTERPRETERS.test(program)) return program;
+  const script = baseName(words.find((word) => !word.startsWith('-') && word !== 'run'));
+  return script !== null && SCRIPT.test(script) ? script : program;
+}

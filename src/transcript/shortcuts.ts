@@ -1,0 +1,126 @@
+import { asArray, asObject, isObject, type JsonObject, parseJson } from '../json.ts';
+import { HARMLESS_BYTES, isAbsurd, type ParsedLine, parseLine } from './records.ts';
+import { STARTUP_RECORDS } from './startup.ts';
+
+/*
+ * Most bytes of a history need no parsing. Each shortcut recognises the client's own layout and then checks its
+ * guess. Any doubt, such as a rewritten file or a record hiding behind a cut one, falls to `parseLine`.
+ */
+
+const HEAD_BYTES = 400;
+const CLOSE_BRACE = 0x7d;
+const NOTHING: ParsedLine = { records: [] };
+
+const UNREAD_ROW =
+  /^\{(?:"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")|"parentUuid":"[^{]*"type":"progress","data":\{"type":"(?!agent_progress")(?=\w+"))/;
+const STARTUP_ROW = /^\{[^{]*"(attachment|shape)":(?=\{"(?:type":"(\w+)|system)")/;
+const RESULT_ROW = /^\{[^{]*"message":\{"role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"/;
+
+// A needle that starts with a rare byte is found several times faster.
+const PARENT_UUID = Buffer.from('Uuid"');
+const REQUEST_SHAPE = Buffer.from('-shape"');
+const QUEUE_OPERATION = Buffer.from('queue-operation"');
+const ANY_ID = Buffer.from('Id":"');
+const RENDERED = Buffer.from('"rendered":');
+const RESULT_COPY = Buffer.from('UseResult":{');
+const AFTER_RESULT_COPY = Buffer.from(',"sourceToolAssistantUUID":');
+
+/** Whether a record that we read may start after `from`. */
+function mayHideRecord(bytes: Buffer, from: number): boolean {
+  return bytes.includes(PARENT_UUID, from) || bytes.includes(REQUEST_SHAPE, from) || bytes.includes(QUEUE_OPERATION, from);
+}
+
+/** The bytes of a top-level field's value, and what to put in their place. */
+interface Span {
+  key: string;
+  start: number;
+  end: number;
+  value: unknown;
+}
+
+function parseAround(bytes: Buffer, spans: Span[]): JsonObject | undefined {
+  let text = '';
+  let from = 0;
+  for (const { start, end } of spans) {
+    text += `${bytes.toString('utf8', from, start)}0`;
+    from = end;
+  }
+  const row = parseJson(text + bytes.toString('utf8', from));
+  // Finding each placeholder under its own key proves that the span was that field's value.
+  if (!isObject(row) || spans.some(({ key }) => row[key] !== 0)) return undefined;
+  for (const { key, value } of spans) (row as Record<string, unknown>)[key] = value;
+  return row;
+}
+
+/** `toolUseResult` repeats the result. Only a subagent's has anything to add, and that one holds an id. */
+function parseWithoutResultCopy(bytes: Buffer): JsonObject | undefined {
+  const found = bytes.indexOf(RESULT_COPY);
+  if (found < 0) return undefined;
+  const start = found + RESULT_COPY.length - 1;
+  const after = bytes.subarray(start).lastIndexOf(AFTER_RESULT_COPY);
+  const end = after < 0 ? bytes.length - 1 : start + after;
+  const copy = bytes.subarray(start, end);
+  if (copy.at(-1) !== CLOSE_BRACE || copy.includes(ANY_ID) || copy.includes(PARENT_UUID) || isAbsurd(bytes)) return undefined;
+  const row = parseAround(bytes, [{ key: 'toolUseResult', start, end, value: undefined }]);
+  // In another key order the span can swallow the fields that follow it.
+  const isWhole = row?.type && row.timestamp && row.uuid && row.isSidechain !== undefined && row.parentUuid;
+  const failed = asArray(asObject(row?.message).content).some((block) => asObject(block).is_error);
+  return isWhole && !failed ? row : undefined;
+}
+
+const REMEMBERED_PER_TYPE = 24;
+const MAX_REMEMBERED_BYTES = 4 * HARMLESS_BYTES;
+/** Payloads that were parsed before, most recently seen first. */
+const remembered = new Map<string, { bytes: Buffer; value: unknown }[]>();
+
+function recall(line: Buffer, type: string, key: string, start: number): Span | undefined {
+  const known = remembered.get(type + key) ?? [];
+  const index = known.findIndex(
+    ({ bytes }) => start + bytes.length < line.length && bytes.compare(line, start, start + bytes.length) === 0,
+  );
+  const [hit] = index < 0 ? [] : known.splice(index, 1);
+  if (!hit) return undefined;
+  known.unshift(hit);
+  return { key, start, end: start + hit.bytes.length, value: hit.value };
+}
+
+function remember(type: string, key: string, value: unknown): void {
+  if (typeof value !== 'object' || value === null) return;
+  const others = remembered.get(type + key)?.slice(0, REMEMBERED_PER_TYPE - 1) ?? [];
+  try {
+    remembered.set(type + key, [{ bytes: Buffer.from(JSON.stringify(value)), value }, ...others]);
+  } catch {
+    // Too deep to write out. The reader reports that if it matters.
+  }
+}
+
+/** Startup records repeat byte for byte from run to run, so each is parsed once. */
+function parseStartupRow(bytes: Buffer, type: string, key: string, start: number): ParsedLine {
+  const payload = recall(bytes, type, key, start);
+  const renderedAt = payload && key === 'attachment' ? bytes.indexOf(RENDERED, payload.end) : -1;
+  const rendered = renderedAt < 0 ? undefined : recall(bytes, type, 'rendered', renderedAt + RENDERED.length);
+  const spans = [payload, rendered].filter((span) => span !== undefined);
+  const unparsed = spans.reduce((length, span) => length - (span.end - span.start), bytes.length);
+  const row = payload && unparsed <= HARMLESS_BYTES ? parseAround(bytes, spans) : undefined;
+  const line = row ? { records: [row] } : parseLine(bytes);
+  if (!payload) remember(type, key, line.records[0]?.[key]);
+  if (!rendered) remember(type, 'rendered', line.records[0]?.rendered);
+  return line;
+}
+
+/** Gives the facts that `parseLine` gives, from a fraction of the work. */
+export function parseLineQuickly(bytes: Buffer): ParsedLine {
+  if (bytes.at(-1) !== CLOSE_BRACE) return parseLine(bytes);
+  const head = bytes.toString('latin1', 0, HEAD_BYTES);
+
+  const unread = UNREAD_ROW.exec(head);
+  if (unread) return mayHideRecord(bytes, unread[0].length) ? parseLine(bytes) : NOTHING;
+
+  const [beforePayload = '', key = '', type = key] = STARTUP_ROW.exec(head) ?? [];
+  if (STARTUP_RECORDS.has(type) && bytes.length <= MAX_REMEMBERED_BYTES) {
+    return parseStartupRow(bytes, type, key, beforePayload.length);
+  }
+
+  const row = RESULT_ROW.test(head) ? parseWithoutResultCopy(bytes) : undefined;
+  return row ? { records: [row] } : parseLine(bytes);
+}

@@ -1,0 +1,122 @@
+import { presentName } from '../catalog/tools.ts';
+import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../json.ts';
+import { charsOf } from './content.ts';
+import type { Part, PartKind } from './facts.ts';
+import { SEPARATOR_CHARS } from './parts.ts';
+
+/** What a conversation has loaded so far, less what earlier batches have already reported. */
+export interface Startup {
+  parts: Part[];
+  hasSchemas: boolean;
+}
+
+interface StartupRecord {
+  parts: Part[];
+  /** The kinds that it lists in full, as opposed to adding to them. */
+  replaces?: PartKind[];
+  removes?: [PartKind, string[]];
+}
+
+function part(kind: PartKind, name: unknown, chars: number): Part[] {
+  const storedName = asName(name, 1000);
+  return storedName === null ? [] : [[kind, kind === 'tool' ? presentName(storedName) : storedName, chars, 0]];
+}
+
+function delta(kind: PartKind, names: unknown, texts: unknown, removed: unknown): StartupRecord {
+  const parts = asArray(names).flatMap((name, index) => part(kind, name, asText(asArray(texts)[index] ?? name).length));
+  return { parts, removes: [kind, asTexts(removed)] };
+}
+
+function request(systemChars: number, schemas: readonly unknown[]): StartupRecord {
+  const tools = schemas
+    .map(asObject)
+    .filter((schema) => schema.defer_loading !== true)
+    .flatMap((schema) => part('tool', schema.name, JSON.stringify(schema).length));
+  const system = systemChars > 0 ? part('system', 'system prompt', systemChars) : [];
+  return { parts: [...system, ...tools], replaces: tools.length > 0 ? ['system', 'tool'] : [] };
+}
+
+/** Entries span lines, and a description may hold a list of its own, so the recorded names decide where one starts. */
+function skillListing({ content, names, isInitial }: JsonObject): StartupRecord {
+  const known = new Set(asTexts(names));
+  const entries = new Map<string, number>();
+  let current: string | undefined;
+  for (const line of asText(content).split('\n')) {
+    const name = /^- (.+?)(?:: |:?$)/.exec(line)?.[1];
+    const starts = name !== undefined && !entries.has(name) && (known.size > 0 ? known.has(name) : /^[\w:./-]+$/.test(name));
+    if (starts) current = name;
+    if (current !== undefined) entries.set(current, (entries.get(current) ?? -1) + 1 + line.length);
+  }
+  const parts = [...entries].flatMap(([name, chars]) => part('skill', name, chars));
+  return { parts, replaces: isInitial === true ? ['skill'] : [] };
+}
+
+const READERS: Record<string, (payload: JsonObject) => StartupRecord> = {
+  // A shape with no tools is a side request, such as the one that titles the session.
+  shape: ({ system, tools }) => (asArray(tools).length > 0 ? request(charsOf(system), asArray(tools)) : { parts: [] }),
+  prompt_snapshot: ({ systemPrompt, cliPrefix, tools }) =>
+    request(
+      asTexts(systemPrompt).join('\n\n').length + asText(cliPrefix).length,
+      asArray(tools).map((tool) => asObject(tool).schema),
+    ),
+  deferred_tools_delta: (it) => delta('deferred', it.addedNames, it.addedLines, it.removedNames),
+  agent_listing_delta: (it) => delta('agent', it.addedTypes, it.addedLines, it.removedTypes),
+  mcp_instructions_delta: (it) => delta('mcp-instructions', it.addedNames, it.addedBlocks, it.removedNames),
+  skill_listing: skillListing,
+  instructions: ({ files }) => ({
+    parts: asArray(files)
+      .map(asObject)
+      .flatMap(({ type, path, content }) => part(/Mem$/.test(asText(type)) ? 'memory' : 'instructions', path, asText(content).length)),
+  }),
+};
+
+export const STARTUP_RECORDS: ReadonlyMap<string, (payload: JsonObject) => StartupRecord> = new Map(Object.entries(READERS));
+
+// The line parser hands out the same object for the same bytes.
+const readBefore = new WeakMap<JsonObject, StartupRecord>();
+
+function read(type: string, payload: JsonObject): StartupRecord | undefined {
+  const record = readBefore.get(payload) ?? STARTUP_RECORDS.get(type)?.(payload);
+  if (record) readBefore.set(payload, record);
+  return record;
+}
+
+/** Text that goes out with the first request, where several sources may share a name. */
+export function addText(startup: Startup, kind: PartKind, name: string, chars: number): void {
+  if (chars <= 0) return;
+  const index = startup.parts.findIndex((known) => known[0] === kind && known[1] === name);
+  if (index < 0) startup.parts.push([kind, name, chars, 0]);
+  else startup.parts[index] = [kind, name, chars + (startup.parts[index]?.[2] ?? 0), 0];
+}
+
+export function asLate([kind, name, chars]: Part): Part {
+  return [kind, name, chars, 1];
+}
+
+function addBeforeReply(startup: Startup, { parts, replaces = [], removes }: StartupRecord): void {
+  const outdated = ([kind, name]: Part): boolean =>
+    replaces.includes(kind) || (kind === removes?.[0] && removes[1].includes(name));
+  startup.parts = startup.parts.filter((known) => !outdated(known)).concat(parts);
+}
+
+/** Folds in an attachment, or a request's shape, given how far the conversation has come. */
+export function addStartupRecord(
+  startup: Startup,
+  type: string,
+  payload: JsonObject,
+  renderedChars: number,
+  phase: 'before-reply' | 'fresh' | 'continued',
+): void {
+  const record = read(type, payload);
+  const listsSchemas = record?.replaces?.includes('tool') ?? false;
+  if (phase === 'before-reply') {
+    if (record) addBeforeReply(startup, record);
+    const itemized = record?.parts.reduce((sum, [kind, , chars]) => sum + chars + (SEPARATOR_CHARS[kind] ?? 0), 0);
+    addText(startup, 'reminder', type, renderedChars - (itemized ?? 0));
+  } else if (record && type !== 'shape') {
+    // The snapshot with the first request's schemas is written only after the reply.
+    const describesFirstRequest = listsSchemas && !startup.hasSchemas && phase === 'fresh';
+    startup.parts = startup.parts.concat(describesFirstRequest ? record.parts : record.parts.map(asLate));
+  } else return;
+  startup.hasSchemas ||= listsSchemas;
+}
