@@ -10,6 +10,7 @@ export interface BuiltInAgent {
 }
 
 export const BUNDLED_SKILLS: ReadonlySet<string> = new Set(client.bundledSkills);
+export const BUILT_IN_COMMANDS: ReadonlySet<string> = new Set(client.builtInCommands);
 export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map(Object.entries(client.builtInAgents));
 export const HOOK_EVENTS: readonly string[] = client.hookEvents;
 export const SKILL_LISTING: { budgets: number[]; maxDescriptionChars: number } = client.skillListing;

@@ -86,7 +86,8 @@ export type Habit = 'shell-read' | 'shell-edit' | 'sleep' | 'repeat-refused' | '
 
 export interface EventFact extends Fact {
   line: number;
-  kind: 'skill-typed' | 'skill-preloaded' | 'compaction' | Habit;
+  /** A typed command is usually built in, but only the skill listings can tell for sure. */
+  kind: 'command-typed' | 'skill-typed' | 'skill-preloaded' | 'compaction' | 'background-wait' | Habit;
   name: string | null;
   durationMs: number | null;
 }

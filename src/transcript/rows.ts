@@ -7,7 +7,11 @@ import { readResponse } from './requests.ts';
 import { addStartupRecord } from './startup.ts';
 
 /** A skill's row opens with its message; a built-in command's, such as `/clear`, with its name. */
-const COMMAND = /^\s*(?:<command-message>[^<]*<\/command-message>\s*)?<command-name>(\/?)([^<\s]+)<\/command-name>/;
+const COMMAND = /^\s*(<command-message>[^<]*<\/command-message>\s*)?<command-name>(\/?)([^<\s]+)<\/command-name>/;
+
+/** A background subagent's end wakes the session, which had been waiting for it and not for the user. */
+const AGENT_FINISHED = /^<task-notification>[\s\S]{0,600}<summary>Agent /;
+const LONGEST_BACKGROUND_WAIT_MS = 3_600_000;
 
 function noteClient({ conversation: { transcript }, record }: Row): void {
   transcript.cwd ??= asName(record.cwd, 4096);
@@ -19,7 +23,8 @@ function readPrompt(row: Row, content: unknown): void {
   const { conversation, record } = row;
   const { transcript } = conversation;
   const texts = textsOf(content);
-  takeTime(row, 0);
+  const waitedMs = takeTime(row, LONGEST_BACKGROUND_WAIT_MS);
+  if (AGENT_FINISHED.test(texts[0] ?? '')) addEvent(row, rowId(row), 'background-wait', { durationMs: waitedMs });
   if (!record.isMeta) {
     conversation.refused = null;
     conversation.loneReads = 0;
@@ -31,9 +36,10 @@ function readPrompt(row: Row, content: unknown): void {
     transcript.promptChars = (transcript.promptChars ?? 0) + charsOf(content);
   }
   for (const text of texts) {
-    const [, slash, name] = COMMAND.exec(text) ?? [];
+    const [, message, slash, name] = COMMAND.exec(text) ?? [];
     if (name === undefined) continue;
-    const kind = !slash && transcript.agentId !== null ? 'skill-preloaded' : 'skill-typed';
+    const typed = message ? 'skill-typed' : 'command-typed';
+    const kind = !slash && transcript.agentId !== null ? 'skill-preloaded' : typed;
     addEvent(row, `${rowId(row)} ${asName(name)}`, kind, { name: asName(name) });
   }
 }

@@ -1,0 +1,70 @@
+import { count, groupBy, maxBy, ranked, sum, sumKnown, unique } from '../collections.ts';
+import { about, counted, list, usd } from '../format.ts';
+import { isStartupAction } from '../plan/action.ts';
+import { firstRequestOf } from '../plan/first-request.ts';
+import { predictSaving } from '../plan/predict.ts';
+import { HOLD_WORDING, titleOf } from './advice-wording.ts';
+import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+
+async function run(context: Context) {
+  const { actions, removals, held } = await context.plan();
+  // Skills share one listing, so what they save together is not the sum of what each saves alone.
+  const trims = removals.filter(({ action }) => action.kind === 'trim-skill');
+  const session = context.history.sessions.findLast((candidate) => trims.some(({ item, reaches }) => item.loadouts.has(candidate.loadout) && reaches(candidate)));
+  const together = session && predictSaving(firstRequestOf(context, session, removals, true), trims.map(({ action }) => action.id));
+  return {
+    actions,
+    trimmedTokens: together?.tokens ?? 0,
+    held: ranked(held, () => 0, ({ item, reason }) => `${reason} ${item.kind} ${item.name}`).map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({ kind, name, owner, plugin, reason, evidence })),
+  };
+}
+
+type Data = DataOf<typeof run>;
+
+function findings({ actions, trimmedTokens }: Data): Finding[] {
+  const groups = groupBy(actions, ({ kind, target }) => (kind === 'trim-skill' ? kind : `${kind} ${target}`));
+  return [...groups.values()].flatMap((group): Finding[] => {
+    const largest = maxBy(group, ({ savedChars }) => savedChars ?? 0);
+    if (!largest) return [];
+    const targets = unique(group.map(({ target }) => target));
+    const common = { title: titleOf(group), evidence: targets.length > 1 ? `never called: ${list(targets)}` : largest.evidence, actions: group.map(({ id }) => id) };
+    if (isStartupAction(largest)) {
+      const tokens = targets.length > 1 ? trimmedTokens : (largest.savedTokens ?? 0);
+      return [{ ...common, unit: 'tokens', value: tokens, impact: `${about(tokens)} tokens a request` }];
+    }
+    const saved = sumKnown(group, ({ savedUsd }) => savedUsd);
+    return [{ ...common, unit: 'usd', value: saved, impact: saved === null ? 'not priced' : `${usd(saved)} at list price` }];
+  });
+}
+
+export const advice: Audit<Data> = {
+  id: 'advice',
+  question: 'What should be switched off?',
+  run,
+  answer({ actions, held }) {
+    const startup = actions.filter(isStartupAction);
+    const withheld = held.find(({ reason }) => HOLD_WORDING[reason].startsWith('Withheld'));
+    const early = count(held, ({ reason }) => reason === 'too-early');
+    if (startup.length > 0) {
+      const saved = sum(startup, ({ savedUsd }) => savedUsd);
+      return `${counted(startup.length, 'setting')} would take out only what you have not used${saved > 0 ? `; over this period it cost about ${usd(saved)} at list price` : ''}.`;
+    }
+    if (withheld) return HOLD_WORDING[withheld.reason];
+    return early > 0 ? `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.` : 'Nothing that is loaded can be shown to be unused.';
+  },
+  findings,
+  tables: {
+    actions: table({
+      caption: 'Actions',
+      empty: 'No action is advised.',
+      rows: (data: Data) => data.actions,
+      columns: { id: ['Action', 'text'], kind: ['Kind', 'text'], target: ['Target', 'text'], savedTokens: ['Tokens a request', 'number'], savedUsd: ['Over the period', 'usd'], file: ['File', 'path'] },
+    }),
+    held: table({
+      caption: 'Unused, but left alone',
+      empty: 'Nothing unused was left alone.',
+      rows: (data: Data) => data.held.map((row) => ({ ...row, why: HOLD_WORDING[row.reason] })),
+      columns: { name: ['Name', 'text'], kind: ['Kind', 'text'], why: ['Why', 'prose'], evidence: ['Evidence', 'prose'] },
+    }),
+  },
+};

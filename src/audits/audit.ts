@@ -1,0 +1,57 @@
+import type { Evidence } from '../history/evidence.ts';
+import type { Plan } from '../plan/plan.ts';
+
+export interface Context extends Evidence {
+  plan: () => Promise<Plan>;
+}
+
+/** Something to do. Findings are ranked within a unit, never across units. */
+export interface Finding {
+  title: string;
+  evidence: string;
+  unit: 'tokens' | 'usd' | 'faults' | 'ms';
+  value: number | null;
+  /** The value with its unit, in words. */
+  impact: string;
+  /** What to do, where no action does it. */
+  advice?: string;
+  actions?: string[];
+}
+
+export type CellFormat =
+  | 'text' | 'prose' | 'number' | 'percent' | 'usd' | 'duration' | 'date' | 'time' | 'path' | 'project' | 'owner' | 'trend' | 'flag';
+
+/** Its columns are what the report shows and what `query` gives by default. */
+export interface Table<Data> {
+  caption: string;
+  /** Why it may have no rows. */
+  empty: string;
+  rows: (data: Data) => readonly object[];
+  columns: Record<string, [heading: string, format: CellFormat]>;
+}
+
+/** Declares a table, and checks its columns against its rows. */
+export function table<Data, Row extends object>(spec: {
+  caption: string;
+  empty: string;
+  rows: (data: Data) => readonly Row[];
+  columns: { [Key in keyof Row]?: [heading: string, format: CellFormat] };
+}): Table<Data> {
+  return spec as Table<Data>;
+}
+
+/**
+ * One question. `run` gives plain data, whose keys go to the top of the JSON. All that puts a name into words comes
+ * from that data afterwards, so that `--redact` has only the data to clean.
+ */
+export interface Audit<Data extends object> {
+  /** Also the name of its template and of its link in the report. */
+  id: string;
+  question: string;
+  run(context: Context): Data | Promise<Data>;
+  answer(data: Data): string;
+  findings?(data: Data): Finding[];
+  tables: Record<string, Table<Data>>;
+}
+
+export type DataOf<Run extends (context: Context) => unknown> = Awaited<ReturnType<Run>>;

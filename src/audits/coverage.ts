@@ -1,0 +1,104 @@
+import { DEFAULT_RETENTION_DAYS } from '../catalog/client.ts';
+import { PRICES_AS_OF } from '../catalog/models.ts';
+import { count, maxBy, sum } from '../collections.ts';
+import { counted, DAY_MS, iso, list } from '../format.ts';
+import type { RequestGroup } from '../history/activity.ts';
+import { listPrice } from '../history/cost.ts';
+import { driftIn } from '../history/presence.ts';
+import { asCount } from '../json.ts';
+import { setting } from '../setup/settings.ts';
+import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+
+/** From this share of the client's retention, a gap between ingests is close to losing history. */
+const RISKY_GAP = 0.75;
+const LOSS_WORDING: Partial<Record<string, string>> = {
+  damaged: 'Damaged line; its whole records were kept',
+  'too-long': 'Line above 128 MiB, skipped',
+  'too-deep': 'Line nested too deeply or with too many values, skipped',
+  unfinished: 'Unfinished last line, left for the next run',
+  'broken link': 'Broken link',
+  unparsed: 'Usage counters and MCP servers could not be read',
+};
+
+async function run({ db, history, scan, installations, plan }: Context) {
+  const { transcripts, sessions, runs } = history.shown;
+  const requests = transcripts.flatMap(({ shownRequests }) => shownRequests).filter(({ advisor }) => !advisor);
+  const total = (key: keyof Omit<RequestGroup, 'model'>): number => sum(requests, (group) => group[key]);
+  const damage = await db.selectFrom('damage').innerJoin('files', 'files.id', 'fileId').select(['path as file', 'damage.line', 'kind']).orderBy('path').orderBy('damage.line').execute();
+  const unfinished = await db.selectFrom('files').select(['path as file', 'line']).where('unfinishedBytes', '>', 0).orderBy('path').execute();
+  const retentionDays = Math.min(...installations.map(({ everywhere }) => asCount(setting(everywhere.settings, 'cleanupPeriodDays')) ?? DEFAULT_RETENTION_DAYS));
+  const { since, until, project } = history.filter;
+  const dated = transcripts.filter(({ startedAt }) => startedAt > 0);
+  const last = maxBy(dated, ({ endedAt }) => endedAt)?.endedAt;
+  return {
+    coverage: {
+      sessions: sessions.length,
+      subagents: runs.length,
+      toolCalls: sum(transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
+      requests: total('requests'),
+      damagedLines: damage.length,
+      from: iso(dated[0] && Math.max(dated[0].startedAt, since ?? 0)),
+      to: iso(last && Math.min(last, (until ?? Number.POSITIVE_INFINITY) - 1)),
+      zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
+      filter: { since: iso(since), until: iso(until), project },
+      configDirs: installations.map(({ configDir }) => configDir),
+      filesOnDisk: scan.filesFound,
+      subagentsWithoutTranscript: count(runs, ({ resultOnly }) => resultOnly),
+      sessionsFromTable: count(sessions, ({ loadout }) => loadout.schemas === 'table'),
+      sessionsWithoutSchemas: count(sessions, ({ loadout }) => loadout.schemas === null),
+      unfinishedRequests: total('unfinished'),
+      unpricedRequests: sum(requests, (group) => (listPrice([group]) === null ? group.requests : 0)),
+      pricesAsOf: PRICES_AS_OF,
+      drift: driftIn(history.sessions),
+      scanIncomplete: (await plan()).scanIncomplete,
+      retentionDays,
+      daysSinceLastIngest: scan.msSinceLastIngest === null ? null : Math.floor(scan.msSinceLastIngest / DAY_MS),
+    },
+    usage: { input: total('input'), output: total('output'), cacheRead: total('cacheRead'), cacheWrite: total('cacheWrite'), outputIsLowerBound: total('unfinished') > 0 },
+    losses: [
+      ...scan.unreadable.map(({ path, reason }) => ({ file: path, line: null, kind: reason })),
+      ...installations.filter(({ lastCounted }) => lastCounted === null).map(({ stateFile }) => ({ file: stateFile, line: null, kind: 'unparsed' })),
+      ...damage,
+      ...unfinished.map((loss) => ({ ...loss, kind: 'unfinished' })),
+    ],
+  };
+}
+
+type Data = DataOf<typeof run>;
+
+export const KEEP_HISTORY = {
+  hook: JSON.stringify({ hooks: { SessionEnd: [{ hooks: [{ type: 'command', command: 'cc-tool-audit ingest', timeout: 60 }] }] } }),
+  cron: '0 12 * * * cc-tool-audit ingest',
+};
+
+function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceLastIngest } }: Data): Finding[] {
+  const fault = { unit: 'faults', value: 1e10 } as const;
+  const candidates: (Finding | false)[] = [
+    drift !== null && { ...fault, title: 'The transcript format has changed', evidence: `the newest sessions have no ${drift === 'no-schemas' ? 'tool schemas' : 'startup records'} that this version can read`, impact: 'advice withheld', advice: 'Update cc-tool-audit. Counts of calls and tokens are not affected.' },
+    scanIncomplete && { ...fault, title: 'Part of the history could not be read', evidence: 'a use of something may be in it', impact: 'advice withheld', advice: 'Mend or remove the files and links that the last section lists, then run again.' },
+    (daysSinceLastIngest ?? 0) >= retentionDays * RISKY_GAP && {
+      ...fault, title: 'History is close to being lost', evidence: `the last ingest was ${counted(daysSinceLastIngest ?? 0, 'day')} ago, and the client deletes transcripts after ${retentionDays}`, impact: 'ingest more often',
+      advice: `Add this hook to your settings: ${KEEP_HISTORY.hook} Or this cron entry: ${KEEP_HISTORY.cron}`,
+    },
+  ];
+  return candidates.filter((finding) => finding !== false);
+}
+
+export const coverage: Audit<Data> = {
+  id: 'coverage',
+  question: 'What was read, and what could not be?',
+  run,
+  answer({ coverage: { sessions, subagents, toolCalls, requests }, losses }) {
+    const read = list([counted(sessions, 'session'), counted(subagents, 'subagent run'), counted(toolCalls, 'tool call'), counted(requests, 'request')]);
+    return `${read} were read; ${losses.length === 0 ? 'nothing was lost' : `${counted(losses.length, 'line or file', 'lines or files')} could not be, in whole or in part`}.`;
+  },
+  findings,
+  tables: {
+    losses: table({
+      caption: 'What could not be read',
+      empty: 'Every line of every file was read.',
+      rows: (data: Data) => data.losses.map((loss) => ({ ...loss, problem: LOSS_WORDING[loss.kind] ?? `Could not be read (${loss.kind})` })),
+      columns: { file: ['File', 'path'], line: ['Line', 'number'], problem: ['Problem', 'prose'] },
+    }),
+  },
+};

@@ -1,0 +1,48 @@
+import { count, ranked, sum } from '../collections.ts';
+import { counted, list, number } from '../format.ts';
+import type { Item, ItemKind } from '../history/items.ts';
+import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
+import { tally } from './tally.ts';
+
+function run({ items, history }: Context) {
+  const describe = ({ name, owner, plugin, uses, loadouts }: Item) => {
+    const by = (how: string): number => sum(uses, (use) => (use.step >= 0 && use.how === how ? use.count : 0));
+    const loadedSessions = count(history.shown.sessions, ({ loadout }) => loadouts.has(loadout));
+    return { name, owner, plugin, ...tally(uses), typed: by('typed'), preloaded: by('preloaded'), loadedSessions };
+  };
+  const rows = (kind: ItemKind) => ranked(items.ofKind(kind).map(describe), ({ calls }) => calls, ({ name }) => name);
+  return { skills: rows('skill'), agents: rows('agent'), servers: rows('server'), plugins: rows('plugin') };
+}
+
+type Data = DataOf<typeof run>;
+
+function usageTable(key: keyof Data, caption: string, noun: string): Table<Data> {
+  return table({
+    caption,
+    empty: `No ${noun} is configured or named in a transcript.`,
+    rows: (data: Data) => data[key],
+    columns: {
+      name: ['Name', 'text'], owner: ['Owner', 'owner'], calls: ['Uses', 'number'],
+      ...(key === 'skills' ? { typed: ['Typed', 'number'], preloaded: ['Preloaded', 'number'] } : { subagentCalls: ['In subagents', 'number'] }),
+      transcripts: ['Transcripts', 'number'], loadedSessions: ['Sessions loaded', 'number'], lastUsed: ['Last used', 'date'], trend: ['Trend', 'trend'],
+    },
+  });
+}
+
+export const extensions: Audit<Data> = {
+  id: 'extensions',
+  question: 'Which skills, agents, servers and plugins get used?',
+  run,
+  answer({ skills, agents, servers, plugins }) {
+    const shares = Object.entries({ skill: skills, 'agent type': agents, 'MCP server': servers, plugin: plugins })
+      .filter(([, rows]) => rows.length > 0)
+      .map(([noun, rows]) => `${number(count(rows, ({ calls }) => calls > 0))} of ${counted(rows.length, noun)}`);
+    return shares.length > 0 ? `In use: ${list(shares)}.` : 'None is configured or named in a transcript.';
+  },
+  tables: {
+    skills: usageTable('skills', 'Skills', 'skill'),
+    agents: usageTable('agents', 'Agent types', 'agent type'),
+    servers: usageTable('servers', 'MCP servers', 'MCP server'),
+    plugins: usageTable('plugins', 'Plugins', 'plugin'),
+  },
+};

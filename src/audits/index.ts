@@ -1,0 +1,23 @@
+import { advice } from './advice.ts';
+import { coverage } from './coverage.ts';
+import { extensions } from './extensions.ts';
+import { failures } from './failures.ts';
+import { followUp } from './follow-up.ts';
+import { habits } from './habits.ts';
+import { heavyResults } from './heavy-results.ts';
+import { hooks } from './hooks.ts';
+import { profiles } from './profiles.ts';
+import { serverCosts } from './server-costs.ts';
+import { sessions } from './sessions.ts';
+import { settings } from './settings.ts';
+import { startup } from './startup.ts';
+import { subagents } from './subagents.ts';
+import { time } from './time.ts';
+import { tools, unusedTools } from './tools.ts';
+import { windows } from './windows.ts';
+
+/** In the order of the report. */
+export const AUDITS = [
+  followUp, advice, profiles, startup, unusedTools, subagents, tools, extensions, serverCosts, settings, time, hooks, sessions,
+  failures, heavyResults, habits, windows, coverage,
+] as const;

@@ -1,0 +1,71 @@
+import { groupBy, memoize, ranked, unique } from '../collections.ts';
+import { about, baseName, percent } from '../format.ts';
+import type { Evidence } from '../history/evidence.ts';
+import { type Action, settingsOf } from '../plan/action.ts';
+import { makePlan } from '../plan/plan.ts';
+import type { Audit, Context, DataOf, Finding, Table } from './audit.ts';
+import { AUDITS } from './index.ts';
+
+type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void ? All : never;
+
+/** What all audits found, side by side. */
+export type AuditData = AllOf<DataOf<(typeof AUDITS)[number]['run']>>;
+
+export type AuditResult = Omit<AuditData, 'actions'> & {
+  schemaVersion: 1;
+  demo: boolean;
+  redacted: boolean;
+  verdict: string;
+  findings: (Finding & { section: string })[];
+  answers: Record<string, string>;
+  /** Each with what to merge into its file. */
+  actions: (Action & { settings: Record<string, unknown> })[];
+};
+
+/** Each audit reads only its own keys of the whole. */
+export const ALL_AUDITS = AUDITS as readonly unknown[] as readonly Audit<AuditData>[];
+export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)));
+export const TOP_FINDINGS = 5;
+const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms'];
+
+/** Runs some audits. The keys of the others are missing from the result. */
+export async function runAudits(evidence: Evidence, audits: readonly Audit<AuditData>[] = ALL_AUDITS): Promise<AuditData> {
+  const plan = memoize(makePlan);
+  const context: Context = { ...evidence, plan: () => plan(evidence) };
+  const data = {} as AuditData;
+  for (const run of unique(audits.map((audit) => audit.run))) Object.assign(data, await run(context));
+  return data;
+}
+
+/** Units are never mixed in a ranking. The best of each gets a place among the first, so that no kind hides another. */
+function inOrder<Found extends Finding>(findings: Found[]): Found[] {
+  const byUnit = groupBy(ranked(findings, ({ value }) => value, ({ title }) => title), ({ unit }) => unit);
+  const all = UNIT_ORDER.flatMap((unit) => byUnit.get(unit) ?? []);
+  const leaders = [...byUnit.values()].flatMap((own) => own.slice(0, 1)).filter(({ value }) => value !== 0);
+  const faults = (byUnit.get('faults') ?? []).filter(({ value }) => value);
+  const top = new Set(unique([...leaders, ...faults, ...all]).slice(0, TOP_FINDINGS));
+  return [...all.filter((finding) => top.has(finding)), ...all.filter((finding) => !top.has(finding))];
+}
+
+function verdictOf({ startup: [lead], held, coverage }: AuditData, findings: Finding[]): string {
+  if (coverage.sessions + coverage.requests === 0) return 'There is no session in this period.';
+  const opening = lead ? `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens. ` : '';
+  if (lead && lead.savedTokens > 0) return `${opening}${about(lead.savedTokens)} of them, ${percent(lead.savedTokens / lead.tokens)}, are never used.`;
+  if (coverage.scanIncomplete || coverage.drift) return `${opening}Advice on what to switch off is withheld.`;
+  if (held.some(({ reason }) => reason === 'too-early')) return `${opening}It is too early to say what can go.`;
+  return `${opening}${findings.length > 0 ? 'Nothing in it needs switching off.' : 'Nothing worth changing.'}`;
+}
+
+/** Puts the data into words. */
+export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
+  const findings = inOrder(ALL_AUDITS.flatMap((audit) => (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id }))));
+  return {
+    schemaVersion: 1,
+    ...flags,
+    verdict: verdictOf(data, findings),
+    findings,
+    answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data)])),
+    ...data,
+    actions: data.actions.map((action) => ({ ...action, settings: settingsOf([action]) })),
+  };
+}

@@ -1,0 +1,68 @@
+export function sum<T>(items: Iterable<T>, value: (item: T) => number | null): number {
+  let total = 0;
+  for (const item of items) total += value(item) ?? 0;
+  return total;
+}
+
+/** Null where no item has a value: unknown is never 0. */
+export function sumKnown<T>(items: readonly T[], value: (item: T) => number | null): number | null {
+  return items.some((item) => value(item) !== null) ? sum(items, value) : null;
+}
+
+export function count<T>(items: Iterable<T>, matches: (item: T) => unknown): number {
+  return sum(items, (item) => (matches(item) ? 1 : 0));
+}
+
+export function maxBy<T>(items: Iterable<T>, value: (item: T) => number): T | undefined {
+  let best: T | undefined;
+  for (const item of items) if (best === undefined || value(item) >= value(best)) best = item;
+  return best;
+}
+
+export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+/** `Map.groupBy` needs Node 21. */
+export function groupBy<K, T>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) addTo(groups, key(item), item);
+  return groups;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** Largest first. The name settles ties, so that the same history always gives the same order. */
+export function ranked<T>(items: Iterable<T>, value: (item: T) => number | null, name: (item: T) => string): T[] {
+  return [...items].sort((a, b) => (value(b) ?? -1) - (value(a) ?? -1) || compareText(name(a), name(b)));
+}
+
+/** Nearest-rank percentiles, each from 0 to 1. */
+export function percentiles(values: ArrayLike<number>, ...ranks: number[]): (number | null)[] {
+  const sorted = Float64Array.from(values).sort();
+  return ranks.map((rank) => sorted[Math.max(0, Math.ceil(rank * sorted.length) - 1)] ?? null);
+}
+
+export function median(values: ArrayLike<number>): number | null {
+  return percentiles(values, 0.5)[0] ?? null;
+}
+
+export function ratio(part: number, whole: number): number | null {
+  return whole > 0 ? part / whole : null;
+}
+
+export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
+  const known = new Map<K, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as T;
+  };
+}

@@ -1,0 +1,45 @@
+import { memoize } from '../collections.ts';
+import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
+import type { Database } from '../store/database.ts';
+import type { IngestSummary } from '../store/ingest.ts';
+import { type History, loadHistory, type Transcript } from './history.ts';
+import { type Item, type Items, loadItems } from './items.ts';
+import type { Filter } from './period.ts';
+import { isSwitchedOff, type Presence, presenceOf } from './presence.ts';
+import { judgeRuns, type Run } from './runs.ts';
+
+/** Everything that audits and advice work from: the stored history, joined to today's setup. */
+export interface Evidence {
+  db: Database;
+  scan: IngestSummary;
+  history: History;
+  installations: Installation[];
+  items: Items;
+  runs: Run[];
+  installationOf: (transcript: Transcript) => Installation;
+  profileOf: (transcript: Transcript) => Profile;
+  presence: (item: Item, sessions: readonly Transcript[]) => { presence: Presence; session?: Transcript };
+}
+
+export async function gatherEvidence(
+  db: Database,
+  scan: IngestSummary,
+  filter: Filter,
+  readSetup: (projects: Set<string>) => [Installation, ...Installation[]],
+): Promise<Evidence> {
+  const history = await loadHistory(db, filter);
+  const installations = readSetup(new Set(history.transcripts.flatMap(({ project }) => project ?? [])));
+  const installationOf = ({ configDirs }: Transcript): Installation =>
+    installations.find(({ configDir }) => configDirs.includes(configDir)) ?? installations[0];
+  const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);
+  return {
+    db, scan, history, installations,
+    items: await loadItems(db, history, installations),
+    runs: judgeRuns(history, profileOf),
+    installationOf, profileOf,
+    presence(item, sessions) {
+      const isOffIn = memoize((profile: Profile) => isSwitchedOff(item, profile));
+      return presenceOf(item, sessions, (session) => isOffIn(profileOf(session)));
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { clientHas } from '../catalog/client.ts';
+import { BUILT_IN_TOOLS, isMcpTool, wireName } from '../catalog/tools.ts';
+import { isEnabled, type Profile } from '../setup/inventory.ts';
+import { deniesTool, denyRules, setting } from '../setup/settings.ts';
+import type { Transcript } from './history.ts';
+import type { Item } from './items.ts';
+import { isHeadless } from './loadout.ts';
+
+export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
+
+/** Whether today's settings take the item, or what it belongs to, out of the request. */
+export function isSwitchedOff(item: Item, profile: Profile): boolean {
+  const { settings } = profile;
+  return item.lineage.some(({ kind, name, owner }) => {
+    if (kind === 'tool') return deniesTool(settings, name);
+    if (kind === 'server') return profile.serversOff.some((server) => wireName(server) === wireName(name));
+    if (kind === 'plugin') return owner !== 'unknown' && !isEnabled(profile, name);
+    if (kind === 'agent') return denyRules(settings).some((rule) => rule === `Agent(${name})` || rule === `Task(${name})`);
+    const goesWithWorkflows = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills?.includes(name) && setting(settings, 'disableWorkflows') === true;
+    const bundledOff = owner === 'built-in' && (goesWithWorkflows || setting(settings, 'disableBundledSkills') === true);
+    return bundledOff || (owner !== 'plugin' && (setting(settings, 'skillOverrides', name) ?? 'on') !== 'on');
+  });
+}
+
+/** Whether the session would have recorded the item, had it been there. */
+export function couldTell({ kind, name }: Item, { loadout, entrypoint }: Transcript): boolean {
+  if (kind === 'skill' || kind === 'agent') return loadout.kinds.has(kind);
+  if (kind === 'plugin') return loadout.kinds.has('skill');
+  if (kind === 'server' || isMcpTool(name)) return loadout.schemas === 'recorded' || loadout.kinds.has('deferred');
+  if (BUILT_IN_TOOLS.get(name)?.terminalOnly && isHeadless(entrypoint)) return false;
+  // With tool search off, an old client loads tools that the table does not list.
+  return loadout.schemas === 'recorded' || (loadout.schemas === 'table' && loadout.kinds.has('deferred'));
+}
+
+/** How the item stands in the newest of `sessions` that tells. One in a project that has no such item does not. */
+export function presenceOf(item: Item, sessions: readonly Transcript[], isOffIn: (session: Transcript) => boolean): { presence: Presence; session?: Transcript } {
+  const isLocal = item.owner !== 'built-in';
+  const projects = isLocal ? new Set(sessions.filter(({ loadout }) => item.loadouts.has(loadout)).map(({ project }) => project)) : null;
+  const session = sessions.findLast(
+    (candidate) => item.loadouts.has(candidate.loadout) || (couldTell(item, candidate) && (projects?.has(candidate.project) ?? true) && !isOffIn(candidate)),
+  );
+  if (!session) return { presence: sessions.some(({ loadout }) => loadout.schemas === 'recorded' || loadout.kinds.has('deferred') && loadout.schemas) ? 'not-offered' : 'unknown' };
+  if (!item.loadouts.has(session.loadout)) return { presence: 'not-offered', session };
+  const inFull = item.kind !== 'tool' || session.loadout.parts.some(([kind, name]) => kind === 'tool' && name === item.name);
+  return { presence: inFull ? 'loaded' : 'deferred', session };
+}
+
+export type Drift = 'no-schemas' | 'no-startup-records';
+
+const RECENT_SESSIONS = 3;
+
+/** Whether the newest sessions lack startup records that their client is known to write. */
+export function driftIn(sessions: readonly Transcript[]): Drift | null {
+  const fresh = sessions.filter(({ startupTokens }) => startupTokens !== null);
+  const version = fresh.at(-1)?.version ?? null;
+  const samples = [fresh.slice(-RECENT_SESSIONS), fresh.filter((session) => session.version === version)];
+  const lacks = (has: (session: Transcript) => boolean): boolean => samples.some((sample) => !sample.some(has));
+  const hasListing = ({ loadout }: Transcript): boolean => loadout.schemas === 'recorded' || (['deferred', 'skill', 'agent'] as const).some((kind) => loadout.kinds.has(kind));
+  if (clientHas(version, 'skillListingRecorded') && lacks(hasListing)) return 'no-startup-records';
+  return clientHas(version, 'schemasRecorded') && lacks(({ loadout }) => loadout.schemas === 'recorded') ? 'no-schemas' : null;
+}

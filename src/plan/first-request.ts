@@ -1,0 +1,80 @@
+import { SKILL_LISTING } from '../catalog/client.ts';
+import { charsPerToken } from '../catalog/models.ts';
+import { BUILT_IN_TOOLS } from '../catalog/tools.ts';
+import { sum } from '../collections.ts';
+import type { Evidence } from '../history/evidence.ts';
+import type { Transcript } from '../history/history.ts';
+import type { Item } from '../history/items.ts';
+import { isSwitchedOff } from '../history/presence.ts';
+import type { Ownership } from '../setup/definitions.ts';
+import type { Part } from '../transcript/facts.ts';
+import type { PlannedPart, PlannedStartup } from './predict.ts';
+import type { Removal } from './removals.ts';
+
+export type OwnedPart = PlannedPart & Partial<Ownership> & { source: 'recorded' | 'table' | 'remainder' };
+
+/** One measured first request, split into its parts. */
+export interface FirstRequest extends PlannedStartup {
+  transcript: Transcript;
+  tokens: number;
+  parts: OwnedPart[];
+}
+
+const LIST_MARK = '- '.length;
+const NAME_MARK = ': '.length;
+
+function cuts({ item, action }: Removal, owner: Item): boolean {
+  const goesWithSwitch = action.bySwitch && owner.owner === 'built-in' && BUILT_IN_TOOLS.get(item.name)?.neededBySkills?.includes(owner.name);
+  return owner.lineage.includes(item) || Boolean(goesWithSwitch);
+}
+
+/** The budget follows from the context window, which transcripts do not record. A listing that overflows sits just under it. */
+function budgetOf(skills: OwnedPart[]): number | null {
+  if (!skills.some(({ chars, nameChars, fullChars }) => chars === nameChars && fullChars !== chars)) return null;
+  const listed = sum(skills, ({ chars }) => (chars ?? 0) + 1) - 1;
+  const smallestLeftOut = Math.min(...skills.map(({ chars, fullChars }) => (fullChars ?? 0) - (chars ?? 0) || Number.POSITIVE_INFINITY));
+  return SKILL_LISTING.budgets.find((budget) => budget >= listed && budget - listed < smallestLeftOut) ?? listed;
+}
+
+/** Splits a transcript's first request. With `late`, it adds what arrived after it, as later requests carry that too. */
+export function firstRequestOf(evidence: Evidence, transcript: Transcript, removals: readonly Removal[], late = false): FirstRequest {
+  const profile = evidence.profileOf(transcript);
+  const rates = charsPerToken(transcript.firstModel);
+  const reaching = removals.filter(({ reaches }) => reaches(transcript));
+
+  function describe(part: Part): OwnedPart[] {
+    const [kind, name, chars] = part;
+    const item = evidence.items.ofPart(part);
+    const source = kind === 'tool' && transcript.loadout.schemas === 'table' ? 'table' : 'recorded';
+    const described: OwnedPart = { kind, name, chars, tokens: chars / (kind === 'tool' ? rates.schema : rates.prose), source };
+    if (!item) return [described];
+    if (source === 'table' && isSwitchedOff(item, profile)) return [];
+    const cutting = reaching.filter((removal) => cuts(removal, item)).map(({ action }) => action);
+    const ids = (trims: boolean): string[] | undefined => {
+      const own = cutting.filter((action) => (action.kind === 'trim-skill') === trims).map(({ id }) => id);
+      return own.length > 0 ? own : undefined;
+    };
+    Object.assign(described, { owner: item.owner, plugin: item.plugin, removedBy: ids(false) });
+    if (kind !== 'skill') return [described];
+    const nameChars = Math.min(chars, LIST_MARK + name.length);
+    const hidden = chars === nameChars && !isSwitchedOff(item, profile) ? profile.skills.find((skill) => skill.name === name)?.descriptionChars : 0;
+    return [{ ...described, trimmedBy: ids(true), nameChars, fullChars: hidden ? chars + NAME_MARK + hidden : chars, bundled: item.owner === 'built-in' }];
+  }
+
+  const { promptChars } = transcript;
+  const parts = transcript.loadout.parts.filter((part) => late || !part[3]).flatMap(describe);
+  if (promptChars > 0) parts.push({ kind: 'prompt', name: 'first message', chars: promptChars, tokens: promptChars / rates.prose, source: 'recorded' });
+
+  // The total is measured and the parts are estimates, so it is the parts that give way.
+  const tokens = transcript.startupTokens ?? 0;
+  const scale = late ? 1 : Math.min(1, tokens / (sum(parts, (part) => part.tokens) || 1));
+  for (const part of parts) part.tokens = Math.floor(part.tokens * scale);
+  const remainder = Math.max(0, tokens - sum(parts, (part) => part.tokens));
+  parts.push({ kind: 'unexplained', name: 'unexplained', chars: null, tokens: remainder, source: 'remainder' });
+  return { transcript, tokens, parts, listingBudget: budgetOf(parts.filter(({ kind }) => kind === 'skill')) };
+}
+
+/** Of each group of conversations, the newest that made a fresh first request. */
+export function newestFresh<Key>(transcripts: readonly Transcript[], key: (transcript: Transcript) => Key): Map<Key, Transcript> {
+  return new Map(transcripts.filter(({ startupTokens }) => startupTokens !== null).map((transcript) => [key(transcript), transcript]));
+}

@@ -1,0 +1,91 @@
+import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
+import { isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
+import { count, groupBy, unique } from '../collections.ts';
+import { counted, number } from '../format.ts';
+import { listPrice } from '../history/cost.ts';
+import type { Evidence } from '../history/evidence.ts';
+import { forcesSubagentModel, type Run } from '../history/runs.ts';
+import type { Installation } from '../setup/inventory.ts';
+import { variable } from '../setup/settings.ts';
+import type { Kept } from '../store/decisions.ts';
+import { type Action, DEFAULT_MODEL } from './action.ts';
+import { isRecent } from './restraint.ts';
+
+/** Below this share of mechanical runs, an agent's work is mostly of a kind that may need the stronger model. */
+const MIN_LEAK_SHARE = 1 / 3;
+
+/** A leak that no action here can close, and what stands in the way. */
+export interface ModelNote {
+  agentType: string;
+  leaks: number;
+  reason: 'ignores-default' | 'plugin-inherits' | 'old-client' | 'forced';
+}
+
+export function cheaperModels({ history }: Evidence): { sonnet: Model; haiku: Model } {
+  const seen = unique(history.transcripts.map(({ model }) => model));
+  return { sonnet: newestOfFamily(DEFAULT_MODEL, seen), haiku: newestOfFamily('haiku', seen) };
+}
+
+/** What the runs' top-tier requests in the period cost, or would have cost on `model`. An advisor is no part of it. */
+export function leakedCost(runs: readonly Run[], model?: Model): number | null {
+  const requests = runs.flatMap(({ transcript }) => transcript.shownRequests);
+  // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
+  return listPrice(requests.filter((group) => !group.advisor && isTopTier(parseModel(group.model)) && listPrice([group]) !== null), model);
+}
+
+function isOwn({ definition }: Run): boolean {
+  return definition?.owner === 'user' || definition?.owner === 'project';
+}
+
+export function planModelFixes(evidence: Evidence, installation: Installation, kept: readonly Kept[]): { actions: Action[]; notes: ModelNote[] } {
+  const { configDir, everywhere } = installation;
+  const version = evidence.history.sessions.findLast(({ configDirs }) => configDirs.includes(configDir))?.version ?? null;
+  const hasDefault = variable(everywhere.settings, SUBAGENT_MODEL_VARIABLE) !== '';
+  const isForced = forcesSubagentModel(everywhere, version);
+  const defaultKeepsPins = clientHas(version, 'subagentModelIsDefault') && !isForced;
+  const { sonnet, haiku } = cheaperModels(evidence);
+  const inherited = evidence.runs.filter(
+    ({ transcript, cause, definition }) =>
+      cause === 'inherited' && isTopTier(transcript.model) && !definition?.model && transcript.configDirs.includes(configDir) && isRecent(evidence, transcript.startedAt),
+  );
+  const actions: Action[] = [];
+
+  function propose(runs: Run[], action: Pick<Action, 'kind' | 'target' | 'file' | 'project' | 'loses'>): void {
+    const leaks = runs.filter(({ leak }) => leak);
+    if (leaks.length === 0 || leaks.length < runs.length * MIN_LEAK_SHARE) return;
+    if (kept.some(({ kind, target, file }) => kind === action.kind && target === action.target && file === action.file)) return;
+    const cost = leakedCost(leaks);
+    const savedOn = (model: Model): number | null => (cost === null ? null : cost - (leakedCost(leaks, model) ?? 0));
+    actions.push({
+      id: '', ...action, bySwitch: false, configDir,
+      evidence: `${number(leaks.length)} of ${counted(runs.length, 'run')} that inherited a top-tier model did only file and shell work`,
+      savedChars: null, savedTokens: null, savedUsd: savedOn(sonnet), savedUsdWithHaiku: savedOn(haiku),
+    });
+  }
+
+  // Where the variable beats frontmatter, a pin would change nothing.
+  if (!hasDefault || defaultKeepsPins) {
+    for (const [file, runs] of groupBy(inherited.filter(isOwn), ({ definition }) => definition?.file ?? '')) {
+      const [{ type, definition, transcript }] = runs as [Run];
+      const project = definition?.owner === 'project' ? transcript.project : null;
+      propose(runs, { kind: 'pin-model', target: type, file, project, loses: 'It no longer follows the session’s model. A spawn that names a model still gets it.' });
+    }
+  }
+
+  const others = inherited.filter((run) => !isOwn(run));
+  const obstacleFor = ({ type, definition }: Run): ModelNote['reason'] | null => {
+    if (BUILT_IN_AGENTS.get(type)?.ignoresDefault) return 'ignores-default';
+    if (definition?.saysInherit) return 'plugin-inherits';
+    return defaultKeepsPins ? null : isForced ? 'forced' : 'old-client';
+  };
+  if (!hasDefault) {
+    const loses = 'Every subagent with no model of its own runs on Sonnet, whatever its work and the session’s model. Pins and explicit choices hold.';
+    propose(others.filter((run) => obstacleFor(run) === null), { kind: 'default-model', target: 'subagents', file: everywhere.file, project: null, loses });
+  }
+  const notes = [...groupBy(others, ({ type }) => type)].flatMap(([agentType, runs]) => {
+    const reason = runs[0] && obstacleFor(runs[0]);
+    const leaks = count(runs, ({ leak }) => leak);
+    return reason && leaks > 0 ? [{ agentType, leaks, reason }] : [];
+  });
+  return { actions, notes };
+}

@@ -1,0 +1,157 @@
+import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
+import { groupBy, maxBy } from '../collections.ts';
+import { counted, date, number, span } from '../format.ts';
+import type { Evidence } from '../history/evidence.ts';
+import type { Transcript } from '../history/history.ts';
+import type { Item, ItemKind, Use } from '../history/items.ts';
+import { driftIn, isSwitchedOff } from '../history/presence.ts';
+import type { Installation, Profile } from '../setup/inventory.ts';
+import { decidingFile } from '../setup/settings.ts';
+import type { Kept } from '../store/decisions.ts';
+import { type Action, editOf, type StartupKind } from './action.ts';
+import { driftHold, type Hold, holdOn, isCountedByClient, isEnough, isRecent, NEEDED, usesOf } from './restraint.ts';
+
+export interface Removal {
+  action: Action;
+  item: Item;
+  /** Whether it changes what this transcript's project would load. */
+  reaches: (transcript: Transcript) => boolean;
+}
+
+export interface Held {
+  item: Item;
+  reason: Hold;
+  evidence: string;
+}
+
+/** Wholes come before their parts, which need no action once the whole has one. */
+export const ACTION_KINDS: ReadonlyMap<ItemKind, StartupKind> = new Map([
+  ['plugin', 'disable-plugin'], ['server', 'disable-server'], ['tool', 'deny-tool'], ['skill', 'trim-skill'], ['agent', 'deny-agent'],
+]);
+
+const LOSSES: Record<Exclude<ItemKind, 'tool'>, string> = {
+  plugin: 'Its skills, agents and servers. It stays installed.',
+  server: 'Its tools and instructions. Its configuration stays.',
+  skill: 'Claude sees the name without the description, so it is less likely to pick the skill unasked. The skill still works.',
+  agent: 'Claude can no longer delegate to it. Its file stays.',
+};
+const WORKFLOW_SKILLS = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills ?? [];
+
+/** Where a change can be written, and the sessions that it would have reached. */
+interface Place {
+  file: string;
+  project: string | null;
+  profile: Profile;
+  sessions: Transcript[];
+}
+
+export function loadedSentence(loaded: readonly Transcript[], sessions: readonly Transcript[]): string {
+  const dates = span(loaded[0]?.startedAt ?? 0, loaded.at(-1)?.startedAt ?? 0);
+  return `loaded in ${number(loaded.length)} of ${counted(sessions.length, 'session')}, 0 calls, ${dates}`;
+}
+
+function lossOf({ kind, name }: Item): string {
+  return kind === 'tool' ? `You lose ${BUILT_IN_TOOLS.get(name)?.gives ?? 'whatever this tool does; it is newer than this audit'}.` : LOSSES[kind];
+}
+
+/** Decides, for one config folder, what to switch off and where. */
+export function planRemovals(evidence: Evidence, installation: Installation, kept: readonly Kept[], scanIncomplete: boolean): { removals: Removal[]; held: Held[] } {
+  const { configDir, everywhere } = installation;
+  const sessions = evidence.history.sessions.filter(({ configDirs }) => configDirs.includes(configDir));
+  const version = sessions.at(-1)?.version ?? null;
+  const drift = driftIn(sessions);
+  const profileOf = ({ project }: Transcript): Profile | undefined => installation.projects.get(project ?? '');
+  const global: Place = { file: everywhere.file, project: null, profile: everywhere, sessions };
+  const projects = [...groupBy(sessions, (session) => profileOf(session)?.file)].flatMap(([file, own]): Place[] => {
+    // A repository's subfolders share its file, and the outermost names it.
+    const outermost = maxBy(own, ({ project }) => -(project?.length ?? 0));
+    const profile = outermost && profileOf(outermost);
+    return file && profile ? [{ file, project: outermost.project, profile, sessions: own }] : [];
+  });
+  const removals: Removal[] = [];
+  const held = new Map<Item, Held>();
+
+  const covers = (item: Item, { file }: Place): boolean =>
+    removals.some(
+      ({ item: other, action }) =>
+        (action.project === null || action.file === file) &&
+        ((other !== item && item.lineage.includes(other)) || (action.bySwitch && item.owner === 'built-in' && WORKFLOW_SKILLS.includes(item.name))),
+    );
+  const isKept = (item: Item, { file }: Place): boolean =>
+    item.lineage.some(({ kind, name }) => kept.some((entry) => entry.kind === ACTION_KINDS.get(kind) && entry.target === name && [file, global.file].includes(entry.file)));
+
+  function consider(item: Item, kind: StartupKind, place: Place, uses: Use[], usedElsewhere: boolean): void {
+    const { presence, session: newest } = evidence.presence(item, place.sessions);
+    if (presence !== 'loaded' || !newest || isSwitchedOff(item, place.profile) || covers(item, place)) return;
+    const lastUse = maxBy(uses, ({ lastAt }) => lastAt)?.lastAt;
+    const inFull = ({ loadout }: Transcript): boolean => item.kind !== 'tool' || loadout.parts.some((part) => part[0] === 'tool' && part[1] === item.name);
+    const loaded = place.sessions.filter((session) => item.loadouts.has(session.loadout) && session.startedAt > (lastUse ?? -1) && inFull(session));
+    const notes = [
+      loadedSentence(loaded, place.sessions),
+      lastUse !== undefined && `last used ${date(lastUse)}`,
+      usedElsewhere && 'used in another project',
+      item.kind === 'tool' && newest.loadout.schemas === 'table' && 'going by the table for this client version',
+    ].filter(Boolean).join('; ');
+
+    const bySwitch = item.name === 'Workflow' && item.kind === 'tool' && newest.loadout.parts.some(([part, name]) => part === 'skill' && WORKFLOW_SKILLS.includes(name));
+    const change = { kind, target: item.name, file: place.file, bySwitch };
+    const edit = editOf(change);
+    // Lists merge across files, but a single value is decided by the strongest file that has it.
+    const isOverruledIn = (profile: Profile | undefined): boolean => {
+      const file = edit.append ? undefined : profile && decidingFile(profile.settings, ...edit.path);
+      return file !== undefined && (file.level === 'managed' || (file.level === 'project' && place === global));
+    };
+    const reason =
+      holdOn(evidence, item, installation, version) ??
+      (!usedElsewhere && isCountedByClient(evidence, item) ? 'counted-by-client' : null) ??
+      (isKept(item, place) ? 'kept' : null) ??
+      (isOverruledIn(place.profile) ? 'set-elsewhere' : null) ??
+      (scanIncomplete ? 'incomplete-scan' : driftHold(item, drift)) ??
+      (isEnough(loaded, place === global ? NEEDED.sessions : NEEDED.projectSessions) ? null : 'too-early');
+    if (reason !== null) {
+      if (!usedElsewhere && !held.has(item)) held.set(item, { item, reason, evidence: notes });
+      return;
+    }
+    held.delete(item);
+    removals.push({
+      item,
+      action: { id: '', ...change, configDir, project: place.project, evidence: notes, loses: lossOf(item), savedChars: 0, savedTokens: 0, savedUsd: null, savedUsdWithHaiku: null },
+      reaches: (transcript) =>
+        transcript.configDirs.includes(configDir) && (place === global || profileOf(transcript)?.file === place.file) && !isOverruledIn(profileOf(transcript)),
+    });
+  }
+
+  /** An item that only some projects define or enable is theirs to switch off. */
+  function homesOf({ kind, name, owner, plugin }: Item): Place[] {
+    const defines = ({ profile }: Place): boolean => {
+      if (kind === 'plugin') return decidingFile(profile.settings, 'enabledPlugins', name)?.level === 'project';
+      const configured = { skill: profile.skills, agent: profile.agents, server: profile.servers, tool: [] }[kind];
+      return configured.some((entry) => entry.name === name);
+    };
+    if (kind === 'plugin') return [global, ...projects.filter(defines)];
+    return (owner !== 'user' && owner !== 'project') || plugin !== null || defines(global) ? [global] : projects.filter(defines);
+  }
+
+  for (const [itemKind, kind] of ACTION_KINDS) {
+    for (const item of evidence.items.ofKind(itemKind)) {
+      if (item.loadouts.size === 0 || (itemKind === 'tool' && isMcpTool(item.name))) continue;
+      const uses = usesOf(evidence, item);
+      const recent = uses.filter(({ lastAt }) => isRecent(evidence, lastAt));
+      if (recent.length === 0) {
+        for (const place of homesOf(item)) consider(item, kind, place, uses, false);
+      } else if (suitsProfiles(item, recent)) {
+        const usedIn = new Set(recent.map(({ transcript }) => profileOf(transcript)?.file));
+        for (const place of projects.filter(({ file }) => !usedIn.has(file))) {
+          consider(item, kind, place, uses.filter(({ transcript }) => profileOf(transcript)?.file === place.file), true);
+        }
+      }
+    }
+  }
+  return { removals, held: [...held.values()] };
+}
+
+/** A skill that is typed or preloaded is asked for by name, wherever its user or its agent happens to be. */
+function suitsProfiles({ kind }: Item, recent: Use[]): boolean {
+  if (kind === 'tool' || kind === 'agent' || recent.some(({ transcript }) => transcript.project === null)) return false;
+  return kind !== 'skill' || recent.every(({ how }) => how === 'called');
+}

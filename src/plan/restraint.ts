@@ -1,0 +1,117 @@
+import { BUILT_IN_AGENTS, clientHas } from '../catalog/client.ts';
+import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
+import { count, sum } from '../collections.ts';
+import { DAY_MS } from '../format.ts';
+import type { Evidence } from '../history/evidence.ts';
+import type { Transcript } from '../history/history.ts';
+import type { Item, Use } from '../history/items.ts';
+import type { Drift } from '../history/presence.ts';
+import { allProfiles, type Installation, isEnabled } from '../setup/inventory.ts';
+import { setting } from '../setup/settings.ts';
+
+export const NEEDED = { sessions: 20, projectSessions: 10, days: 14 };
+/** Use older than this is shown, but no longer protects an item. */
+export const USE_PROTECTS_DAYS = 90;
+/** Damaged lines, as a share of requests, from which a missed use becomes likely. */
+const TOLERATED_DAMAGE = 0.01;
+
+/** Why something that is loaded and unused gets no advice. */
+export type Hold =
+  | 'too-early' | 'protected' | 'part-of-used-feature' | 'counted-by-client' | 'referred-to' | 'works-unseen' | 'plugin-part'
+  | 'connector' | 'not-in-setup' | 'set-elsewhere' | 'old-client' | 'over-budget' | 'kept'
+  | 'incomplete-scan' | 'no-schemas' | 'no-startup-records';
+
+/** The uses that count for an item, on all stored history. */
+export function usesOf({ items, installations, runs }: Evidence, item: Item): Use[] {
+  if (item.kind === 'server') {
+    // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
+    const copies = items.ofKind('server').filter(({ name }) => wireName(name).startsWith('plugin_') && wireName(name).endsWith(`_${wireName(item.name)}`));
+    return [item, ...copies].flatMap(({ uses }) => uses);
+  }
+  if (item.kind !== 'skill' && item.kind !== 'plugin') return item.uses;
+  // Older clients leave no record of a preloaded skill, so its agent's runs stand in for one.
+  const preloads = (skill: string): boolean => items.find('skill', items.fullSkillName(skill))?.lineage.includes(item) ?? false;
+  const agents = new Set(installations.flatMap(allProfiles).flatMap((profile) => profile.agents.filter((agent) => agent.preloads.some(preloads))));
+  const preloading = agents.size === 0 ? [] : runs.filter(({ definition }) => definition && agents.has(definition));
+  return [...item.uses, ...preloading.map(({ transcript }): Use => ({ transcript, count: 1, lastAt: transcript.startedAt, step: -1, how: 'preloaded' }))];
+}
+
+export function isRecent({ history }: Evidence, time: number): boolean {
+  // A use with no time could be from today.
+  return time === 0 || time >= history.newest - USE_PROTECTS_DAYS * DAY_MS;
+}
+
+/** The client's own counters outlive transcripts. */
+export function isCountedByClient(evidence: Evidence, item: Item): boolean {
+  const parts = item.kind === 'plugin' ? evidence.items.ofKind('skill').filter(({ plugin }) => plugin === item.name) : [];
+  return [item, ...parts].some(({ kind, name }) =>
+    evidence.installations.some(({ lastCounted }) => isRecent(evidence, lastCounted?.get(`${kind} ${name}`) ?? -1)),
+  );
+}
+
+function isInUse(evidence: Evidence, item: Item | undefined): boolean {
+  return item !== undefined && (item.uses.some(({ lastAt }) => isRecent(evidence, lastAt)) || isCountedByClient(evidence, item));
+}
+
+/** Whether other configuration depends on it, which no call would show. */
+function isReferredTo({ kind, name }: Item, installation: Installation): boolean {
+  const plugin = installation.plugins.find(({ key }) => kind === 'plugin' && key === name);
+  const agents = kind === 'agent' ? [name] : (plugin?.agents.map((agent) => agent.name) ?? []);
+  return allProfiles(installation).some(
+    (profile) =>
+      agents.some((agent) => setting(profile.settings, 'agent') === agent || profile.skills.some((skill) => skill.agent === agent && skill.plugin !== name)) ||
+      (kind === 'server' && profile.hooks.some(({ server }) => server === name)) ||
+      (plugin !== undefined && installation.plugins.some((other) => isEnabled(profile, other.key) && other.dependencies.includes(name.replace(/@.*/, '')))),
+  );
+}
+
+/** A reason in the item itself not to switch it off, however unused it is. */
+export function holdOn(evidence: Evidence, item: Item, installation: Installation, version: string | null): Hold | null {
+  const { kind, name, owner } = item;
+  if (kind === 'tool') {
+    const tool = BUILT_IN_TOOLS.get(name);
+    if (tool?.protected) return 'protected';
+    const companions = [
+      ...(tool?.neededByTools ?? []).map((other) => evidence.items.find('tool', other)),
+      ...(tool?.neededBySkills ?? []).map((skill) => evidence.items.find('skill', skill)),
+    ];
+    if (companions.some((companion) => isInUse(evidence, companion))) return 'part-of-used-feature';
+  }
+  if (kind === 'agent' && BUILT_IN_AGENTS.has(name)) return 'protected';
+  if (owner === 'connector') return 'connector';
+  if (owner === 'managed') return 'set-elsewhere';
+  // In a deny rule, brackets and stars would change what it matches.
+  if (owner === 'unknown' || ((kind === 'tool' || kind === 'agent') && /[()*\\\p{Cc}]/u.test(name))) return 'not-in-setup';
+  const plugin = installation.plugins.find(({ key }) => key === (item.plugin ?? (kind === 'plugin' && name)));
+  if (owner === 'plugin' && kind !== 'server') return 'plugin-part';
+  if ((owner === 'plugin' || kind === 'plugin') && !plugin) return 'not-in-setup';
+  if (plugin?.worksUnseen) return 'works-unseen';
+  if (isReferredTo(item, installation)) return 'referred-to';
+  return kind === 'skill' && !clientHas(version, 'skillOverrides') ? 'old-client' : null;
+}
+
+/** Whether the one use of something may be in what could not be read. */
+export async function isScanIncomplete(evidence: Evidence): Promise<boolean> {
+  const { db, scan, history, installations } = evidence;
+  if (scan.unreadable.length > 0 || installations.some(({ lastCounted }) => lastCounted === null)) return true;
+  const damage = await db
+    .selectFrom('damage')
+    .innerJoin('transcriptFiles', 'transcriptFiles.fileId', 'damage.fileId')
+    .innerJoin('transcripts', 'transcripts.id', 'transcriptId')
+    .select(['damage.fileId', 'line', 'kind'])
+    .distinct()
+    .where('endedAt', '>=', history.newest - USE_PROTECTS_DAYS * DAY_MS)
+    .execute();
+  const requests = sum(history.transcripts, (transcript) => sum(transcript.requests, (group) => group.requests));
+  return count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE);
+}
+
+/** Advice that depends on records which the newest sessions lack. */
+export function driftHold({ kind }: Item, drift: Drift | null): Hold | null {
+  return drift === 'no-schemas' && (kind === 'skill' || kind === 'agent') ? null : drift;
+}
+
+export function isEnough(sessions: readonly Transcript[], needed: number): boolean {
+  const days = ((sessions.at(-1)?.startedAt ?? 0) - (sessions[0]?.startedAt ?? 0)) / DAY_MS;
+  return sessions.length >= needed && days >= NEEDED.days;
+}

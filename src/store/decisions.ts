@@ -1,0 +1,39 @@
+import type { Selectable } from 'kysely';
+import type { Database, Store } from './database.ts';
+import type { ApplyRow, Schema } from './schema.ts';
+
+/** What the user has decided: actions to leave alone, and actions applied. */
+
+export type Kept = Schema['kept'];
+
+export async function aliasSalt(db: Database): Promise<string> {
+  return (await db.selectFrom('properties').select('value').where('name', '=', 'aliasSalt').executeTakeFirstOrThrow()).value;
+}
+
+export function keptActions(db: Database): Promise<Kept[]> {
+  return db.selectFrom('kept').selectAll().execute();
+}
+
+export async function keep(store: Store, { kind, target, file, id }: Kept): Promise<void> {
+  await store.write(() => store.db.replaceInto('kept').values({ kind, target, file, id }).execute());
+}
+
+export async function unkeep(store: Store, id: string): Promise<boolean> {
+  const { numDeletedRows } = await store.write(() => store.db.deleteFrom('kept').where('id', '=', id).executeTakeFirstOrThrow());
+  return numDeletedRows > 0;
+}
+
+/** Oldest first. */
+export function applies(db: Database): Promise<Selectable<ApplyRow>[]> {
+  return db.selectFrom('applies').selectAll().orderBy('id').execute();
+}
+
+export async function recordApply(store: Store, actions: unknown, files: unknown): Promise<number> {
+  const row = { appliedAt: Date.now(), actions: JSON.stringify(actions), files: JSON.stringify(files) };
+  const { insertId } = await store.write(() => store.db.insertInto('applies').values(row).executeTakeFirstOrThrow());
+  return Number(insertId);
+}
+
+export async function deleteApply(store: Store, id: number): Promise<void> {
+  await store.write(() => store.db.deleteFrom('applies').where('id', '=', id).execute());
+}
