@@ -10,7 +10,8 @@ export const HOLD_WORDING: Record<Hold, string> = {
   'part-of-used-feature': 'It belongs to a feature that you use.',
   'counted-by-client': 'The client’s own counter shows recent use.',
   'referred-to': 'A setting, skill, hook or plugin refers to it.',
-  'works-unseen': 'Its plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
+  'works-unseen':
+    'Its plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
   'plugin-part': 'It comes with a plugin, and no setting trims a plugin’s parts one by one.',
   connector: 'It is a claude.ai connector: switch it off with /mcp.',
   'not-in-setup': 'It is not in your setup now, so there is no file to change.',

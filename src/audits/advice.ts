@@ -10,12 +10,30 @@ async function run(context: Context) {
   const { actions, removals, held } = await context.plan();
   // Skills share one listing, so what they save together is not the sum of what each saves alone.
   const trims = removals.filter(({ action }) => action.kind === 'trim-skill');
-  const session = context.history.sessions.findLast((candidate) => trims.some(({ item, reaches }) => item.loadouts.has(candidate.loadout) && reaches(candidate)));
-  const together = session && predictSaving(firstRequestOf(context, session, removals, true), trims.map(({ action }) => action.id));
+  const session = context.history.sessions.findLast((candidate) =>
+    trims.some(({ item, reaches }) => item.loadouts.has(candidate.loadout) && reaches(candidate)),
+  );
+  const together =
+    session &&
+    predictSaving(
+      firstRequestOf(context, session, removals, true),
+      trims.map(({ action }) => action.id),
+    );
   return {
     actions,
     trimmedTokens: together?.tokens ?? 0,
-    held: ranked(held, () => 0, ({ item, reason }) => `${reason} ${item.kind} ${item.name}`).map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({ kind, name, owner, plugin, reason, evidence })),
+    held: ranked(
+      held,
+      () => 0,
+      ({ item, reason }) => `${reason} ${item.kind} ${item.name}`,
+    ).map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({
+      kind,
+      name,
+      owner,
+      plugin,
+      reason,
+      evidence,
+    })),
   };
 }
 
@@ -27,13 +45,19 @@ function findings({ actions, trimmedTokens }: Data): Finding[] {
     const largest = maxBy(group, ({ savedChars }) => savedChars ?? 0);
     if (!largest) return [];
     const targets = unique(group.map(({ target }) => target));
-    const common = { title: titleOf(group), evidence: targets.length > 1 ? `never called: ${list(targets)}` : largest.evidence, actions: group.map(({ id }) => id) };
+    const common = {
+      title: titleOf(group),
+      evidence: targets.length > 1 ? list(targets) : largest.evidence,
+      actions: group.map(({ id }) => id),
+    };
     if (isStartupAction(largest)) {
       const tokens = targets.length > 1 ? trimmedTokens : (largest.savedTokens ?? 0);
       return [{ ...common, unit: 'tokens', value: tokens, impact: `${about(tokens)} tokens a request` }];
     }
     const saved = sumKnown(group, ({ savedUsd }) => savedUsd);
-    return [{ ...common, unit: 'usd', value: saved, impact: saved === null ? 'not priced' : `${usd(saved)} at list price` }];
+    return [
+      { ...common, unit: 'usd', value: saved, impact: saved === null ? 'not priced' : `${usd(saved)} at list price` },
+    ];
   });
 }
 
@@ -50,7 +74,9 @@ export const advice: Audit<Data> = {
       return `${counted(startup.length, 'setting')} would take out only what you have not used${saved > 0 ? `; over this period it cost about ${usd(saved)} at list price` : ''}.`;
     }
     if (withheld) return HOLD_WORDING[withheld.reason];
-    return early > 0 ? `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.` : 'Nothing that is loaded can be shown to be unused.';
+    return early > 0
+      ? `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.`
+      : 'Nothing that is loaded can be shown to be unused.';
   },
   findings,
   tables: {
@@ -58,13 +84,25 @@ export const advice: Audit<Data> = {
       caption: 'Actions',
       empty: 'No action is advised.',
       rows: (data: Data) => data.actions,
-      columns: { id: ['Action', 'text'], kind: ['Kind', 'text'], target: ['Target', 'text'], savedTokens: ['Tokens a request', 'number'], savedUsd: ['Over the period', 'usd'], file: ['File', 'path'] },
+      columns: {
+        id: ['Action', 'text'],
+        kind: ['Kind', 'text'],
+        target: ['Target', 'text'],
+        savedTokens: ['Tokens a request', 'number'],
+        savedUsd: ['Over the period', 'usd'],
+        file: ['File', 'path'],
+      },
     }),
     held: table({
       caption: 'Unused, but left alone',
       empty: 'Nothing unused was left alone.',
       rows: (data: Data) => data.held.map((row) => ({ ...row, why: HOLD_WORDING[row.reason] })),
-      columns: { name: ['Name', 'text'], kind: ['Kind', 'text'], why: ['Why', 'prose'], evidence: ['Evidence', 'prose'] },
+      columns: {
+        name: ['Name', 'text'],
+        kind: ['Kind', 'text'],
+        why: ['Why', 'prose'],
+        evidence: ['Evidence', 'prose'],
+      },
     }),
   },
 };

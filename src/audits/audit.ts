@@ -19,7 +19,19 @@ export interface Finding {
 }
 
 export type CellFormat =
-  | 'text' | 'prose' | 'number' | 'percent' | 'usd' | 'duration' | 'date' | 'time' | 'path' | 'project' | 'owner' | 'trend' | 'flag';
+  | 'text'
+  | 'prose'
+  | 'number'
+  | 'percent'
+  | 'usd'
+  | 'duration'
+  | 'date'
+  | 'time'
+  | 'path'
+  | 'project'
+  | 'owner'
+  | 'trend'
+  | 'flag';
 
 /** Its columns are what the report shows and what `query` gives by default. */
 export interface Table<Data> {

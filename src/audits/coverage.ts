@@ -24,9 +24,24 @@ async function run({ db, history, scan, installations, plan }: Context) {
   const { transcripts, sessions, runs } = history.shown;
   const requests = transcripts.flatMap(({ shownRequests }) => shownRequests).filter(({ advisor }) => !advisor);
   const total = (key: keyof Omit<RequestGroup, 'model'>): number => sum(requests, (group) => group[key]);
-  const damage = await db.selectFrom('damage').innerJoin('files', 'files.id', 'fileId').select(['path as file', 'damage.line', 'kind']).orderBy('path').orderBy('damage.line').execute();
-  const unfinished = await db.selectFrom('files').select(['path as file', 'line']).where('unfinishedBytes', '>', 0).orderBy('path').execute();
-  const retentionDays = Math.min(...installations.map(({ everywhere }) => asCount(setting(everywhere.settings, 'cleanupPeriodDays')) ?? DEFAULT_RETENTION_DAYS));
+  const damage = await db
+    .selectFrom('damage')
+    .innerJoin('files', 'files.id', 'fileId')
+    .select(['path as file', 'damage.line', 'kind'])
+    .orderBy('path')
+    .orderBy('damage.line')
+    .execute();
+  const unfinished = await db
+    .selectFrom('files')
+    .select(['path as file', 'line'])
+    .where('unfinishedBytes', '>', 0)
+    .orderBy('path')
+    .execute();
+  const retentionDays = Math.min(
+    ...installations.map(
+      ({ everywhere }) => asCount(setting(everywhere.settings, 'cleanupPeriodDays')) ?? DEFAULT_RETENTION_DAYS,
+    ),
+  );
   const { since, until, project } = history.filter;
   const dated = transcripts.filter(({ startedAt }) => startedAt > 0);
   const last = maxBy(dated, ({ endedAt }) => endedAt)?.endedAt;
@@ -54,10 +69,18 @@ async function run({ db, history, scan, installations, plan }: Context) {
       retentionDays,
       daysSinceLastIngest: scan.msSinceLastIngest === null ? null : Math.floor(scan.msSinceLastIngest / DAY_MS),
     },
-    usage: { input: total('input'), output: total('output'), cacheRead: total('cacheRead'), cacheWrite: total('cacheWrite'), outputIsLowerBound: total('unfinished') > 0 },
+    usage: {
+      input: total('input'),
+      output: total('output'),
+      cacheRead: total('cacheRead'),
+      cacheWrite: total('cacheWrite'),
+      outputIsLowerBound: total('unfinished') > 0,
+    },
     losses: [
       ...scan.unreadable.map(({ path, reason }) => ({ file: path, line: null, kind: reason })),
-      ...installations.filter(({ lastCounted }) => lastCounted === null).map(({ stateFile }) => ({ file: stateFile, line: null, kind: 'unparsed' })),
+      ...installations
+        .filter(({ lastCounted }) => lastCounted === null)
+        .map(({ stateFile }) => ({ file: stateFile, line: null, kind: 'unparsed' })),
       ...damage,
       ...unfinished.map((loss) => ({ ...loss, kind: 'unfinished' })),
     ],
@@ -67,17 +90,34 @@ async function run({ db, history, scan, installations, plan }: Context) {
 type Data = DataOf<typeof run>;
 
 export const KEEP_HISTORY = {
-  hook: JSON.stringify({ hooks: { SessionEnd: [{ hooks: [{ type: 'command', command: 'cc-tool-audit ingest', timeout: 60 }] }] } }),
+  hook: JSON.stringify({
+    hooks: { SessionEnd: [{ hooks: [{ type: 'command', command: 'cc-tool-audit ingest', timeout: 60 }] }] },
+  }),
   cron: '0 12 * * * cc-tool-audit ingest',
 };
 
 function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceLastIngest } }: Data): Finding[] {
   const fault = { unit: 'faults', value: 1e10 } as const;
   const candidates: (Finding | false)[] = [
-    drift !== null && { ...fault, title: 'The transcript format has changed', evidence: `the newest sessions have no ${drift === 'no-schemas' ? 'tool schemas' : 'startup records'} that this version can read`, impact: 'advice withheld', advice: 'Update cc-tool-audit. Counts of calls and tokens are not affected.' },
-    scanIncomplete && { ...fault, title: 'Part of the history could not be read', evidence: 'a use of something may be in it', impact: 'advice withheld', advice: 'Mend or remove the files and links that the last section lists, then run again.' },
+    drift !== null && {
+      ...fault,
+      title: 'The transcript format has changed',
+      evidence: `the newest sessions have no ${drift === 'no-schemas' ? 'tool schemas' : 'startup records'} that this version can read`,
+      impact: 'advice withheld',
+      advice: 'Update cc-tool-audit. Counts of calls and tokens are not affected.',
+    },
+    scanIncomplete && {
+      ...fault,
+      title: 'Part of the history could not be read',
+      evidence: 'a use of something may be in it',
+      impact: 'advice withheld',
+      advice: 'Mend or remove the files and links that the last section lists, then run again.',
+    },
     (daysSinceLastIngest ?? 0) >= retentionDays * RISKY_GAP && {
-      ...fault, title: 'History is close to being lost', evidence: `the last ingest was ${counted(daysSinceLastIngest ?? 0, 'day')} ago, and the client deletes transcripts after ${retentionDays}`, impact: 'ingest more often',
+      ...fault,
+      title: 'History is close to being lost',
+      evidence: `the last ingest was ${counted(daysSinceLastIngest ?? 0, 'day')} ago, and the client deletes transcripts after ${retentionDays}`,
+      impact: 'ingest more often',
       advice: `Add this hook to your settings: ${KEEP_HISTORY.hook} Or this cron entry: ${KEEP_HISTORY.cron}`,
     },
   ];
@@ -89,7 +129,12 @@ export const coverage: Audit<Data> = {
   question: 'What was read, and what could not be?',
   run,
   answer({ coverage: { sessions, subagents, toolCalls, requests }, losses }) {
-    const read = list([counted(sessions, 'session'), counted(subagents, 'subagent run'), counted(toolCalls, 'tool call'), counted(requests, 'request')]);
+    const read = list([
+      counted(sessions, 'session'),
+      counted(subagents, 'subagent run'),
+      counted(toolCalls, 'tool call'),
+      counted(requests, 'request'),
+    ]);
     return `${read} were read; ${losses.length === 0 ? 'nothing was lost' : `${counted(losses.length, 'line or file', 'lines or files')} could not be, in whole or in part`}.`;
   },
   findings,
@@ -97,7 +142,11 @@ export const coverage: Audit<Data> = {
     losses: table({
       caption: 'What could not be read',
       empty: 'Every line of every file was read.',
-      rows: (data: Data) => data.losses.map((loss) => ({ ...loss, problem: LOSS_WORDING[loss.kind] ?? `Could not be read (${loss.kind})` })),
+      rows: (data: Data) =>
+        data.losses.map((loss) => ({
+          ...loss,
+          problem: LOSS_WORDING[loss.kind] ?? `Could not be read (${loss.kind})`,
+        })),
       columns: { file: ['File', 'path'], line: ['Line', 'number'], problem: ['Problem', 'prose'] },
     }),
   },

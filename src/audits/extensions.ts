@@ -10,7 +10,12 @@ function run({ items, history }: Context) {
     const loadedSessions = count(history.shown.sessions, ({ loadout }) => loadouts.has(loadout));
     return { name, owner, plugin, ...tally(uses), typed: by('typed'), preloaded: by('preloaded'), loadedSessions };
   };
-  const rows = (kind: ItemKind) => ranked(items.ofKind(kind).map(describe), ({ calls }) => calls, ({ name }) => name);
+  const rows = (kind: ItemKind) =>
+    ranked(
+      items.ofKind(kind).map(describe),
+      ({ calls }) => calls,
+      ({ name }) => name,
+    );
   return { skills: rows('skill'), agents: rows('agent'), servers: rows('server'), plugins: rows('plugin') };
 }
 
@@ -22,9 +27,16 @@ function usageTable(key: keyof Data, caption: string, noun: string): Table<Data>
     empty: `No ${noun} is configured or named in a transcript.`,
     rows: (data: Data) => data[key],
     columns: {
-      name: ['Name', 'text'], owner: ['Owner', 'owner'], calls: ['Uses', 'number'],
-      ...(key === 'skills' ? { typed: ['Typed', 'number'], preloaded: ['Preloaded', 'number'] } : { subagentCalls: ['In subagents', 'number'] }),
-      transcripts: ['Transcripts', 'number'], loadedSessions: ['Sessions loaded', 'number'], lastUsed: ['Last used', 'date'], trend: ['Trend', 'trend'],
+      name: ['Name', 'text'],
+      owner: ['Owner', 'owner'],
+      calls: ['Uses', 'number'],
+      ...(key === 'skills'
+        ? { typed: ['Typed', 'number'], preloaded: ['Preloaded', 'number'] }
+        : { subagentCalls: ['In subagents', 'number'] }),
+      transcripts: ['Transcripts', 'number'],
+      loadedSessions: ['Sessions loaded', 'number'],
+      lastUsed: ['Last used', 'date'],
+      trend: ['Trend', 'trend'],
     },
   });
 }

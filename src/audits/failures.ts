@@ -9,10 +9,22 @@ const MIN_FOR_FINDING = 10;
 
 /** The causes that a user can do something about. */
 const REMEDIES: Partial<Record<FailureCause, { title: string; advice: string }>> = {
-  'denied-by-rule': { title: 'keeps running into a deny rule', advice: 'Claude does not see deny rules. Say in CLAUDE.md what to do instead, and it stops trying.' },
-  'blocked-by-hook': { title: 'keeps being blocked by a hook', advice: 'Put the hook’s rule into CLAUDE.md, so that Claude follows it at the first try.' },
-  'unknown-tool': { title: 'is called but does not exist', advice: 'A skill, agent or CLAUDE.md probably names it. Update that text.' },
-  'unknown-target': { title: 'is asked for something that does not exist', advice: 'A skill, agent or CLAUDE.md probably names a skill or agent type that is gone. Update that text.' },
+  'denied-by-rule': {
+    title: 'keeps running into a deny rule',
+    advice: 'Claude does not see deny rules. Say in CLAUDE.md what to do instead, and it stops trying.',
+  },
+  'blocked-by-hook': {
+    title: 'keeps being blocked by a hook',
+    advice: 'Put the hook’s rule into CLAUDE.md, so that Claude follows it at the first try.',
+  },
+  'unknown-tool': {
+    title: 'is called but does not exist',
+    advice: 'A skill, agent or CLAUDE.md probably names it. Update that text.',
+  },
+  'unknown-target': {
+    title: 'is asked for something that does not exist',
+    advice: 'A skill, agent or CLAUDE.md probably names a skill or agent type that is gone. Update that text.',
+  },
 };
 
 async function run({ db, history }: Context) {
@@ -28,7 +40,12 @@ async function run({ db, history }: Context) {
     group.slice(0, 1).map(({ tool, failure }) => ({ tool, cause: failure, count: group.length, ...example(group) })),
   );
   // Each long streak ends in a call that no longer one of its transcript follows directly.
-  const streakEnds = [...groupBy(failed.filter(({ streak }) => streak >= LONG_STREAK), ({ transcriptId }) => transcriptId).values()].flatMap((calls) => {
+  const streakEnds = [
+    ...groupBy(
+      failed.filter(({ streak }) => streak >= LONG_STREAK),
+      ({ transcriptId }) => transcriptId,
+    ).values(),
+  ].flatMap((calls) => {
     const ends: typeof calls = [];
     for (const call of calls.sort((a, b) => a.at - b.at || a.streak - b.streak)) {
       const last = ends.at(-1);
@@ -38,14 +55,28 @@ async function run({ db, history }: Context) {
     return ends;
   });
   return {
-    failures: ranked(failures, (row) => row.count, ({ tool, cause }) => `${tool} ${cause}`),
+    failures: ranked(
+      failures,
+      (row) => row.count,
+      ({ tool, cause }) => `${tool} ${cause}`,
+    ),
     failureTotals: {
       calls: sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
       failed: failed.length,
       deniedByRule: count(failed, ({ failure }) => failure === 'denied-by-rule'),
       longestStreak: failed.reduce((longest, { streak }) => Math.max(longest, streak), 0),
     },
-    streaks: ranked(streakEnds, ({ streak }) => streak, ({ id }) => id).map((call) => ({ length: call.streak, tool: call.tool, cause: call.failure, endedAt: iso(call.at), ...example([call]) })),
+    streaks: ranked(
+      streakEnds,
+      ({ streak }) => streak,
+      ({ id }) => id,
+    ).map((call) => ({
+      length: call.streak,
+      tool: call.tool,
+      cause: call.failure,
+      endedAt: iso(call.at),
+      ...example([call]),
+    })),
   };
 }
 
@@ -63,20 +94,42 @@ export const failures: Audit<Data> = {
     data.failures.flatMap(({ tool, cause, count: calls, file, line }): Finding[] => {
       const remedy = calls >= MIN_FOR_FINDING ? REMEDIES[cause] : undefined;
       if (!remedy) return [];
-      return [{ title: `${tool} ${remedy.title}`, evidence: `cause: ${cause}`, unit: 'faults', value: 0, impact: counted(calls, 'failed call'), advice: `${remedy.advice} See line ${line} of ${file}.` }];
+      return [
+        {
+          title: `${tool} ${remedy.title}`,
+          evidence: `cause: ${cause}`,
+          unit: 'faults',
+          value: 0,
+          impact: counted(calls, 'failed call'),
+          advice: `${remedy.advice} See line ${line} of ${file}.`,
+        },
+      ];
     }),
   tables: {
     failures: table({
       caption: 'Failed calls',
       empty: 'No call failed.',
       rows: (data: Data) => data.failures,
-      columns: { tool: ['Tool', 'text'], cause: ['Cause', 'text'], count: ['Calls', 'number'], file: ['Newest example', 'path'], line: ['Line', 'number'] },
+      columns: {
+        tool: ['Tool', 'text'],
+        cause: ['Cause', 'text'],
+        count: ['Calls', 'number'],
+        file: ['Newest example', 'path'],
+        line: ['Line', 'number'],
+      },
     }),
     streaks: table({
       caption: `Streaks of ${LONG_STREAK} or more failures`,
       empty: `No streak reached ${LONG_STREAK} failures.`,
       rows: (data: Data) => data.streaks,
-      columns: { length: ['Length', 'number'], tool: ['Last tool', 'text'], cause: ['Last cause', 'text'], endedAt: ['Ended', 'time'], file: ['File', 'path'], line: ['Line', 'number'] },
+      columns: {
+        length: ['Length', 'number'],
+        tool: ['Last tool', 'text'],
+        cause: ['Last cause', 'text'],
+        endedAt: ['Ended', 'time'],
+        file: ['File', 'path'],
+        line: ['Line', 'number'],
+      },
     }),
   },
 };

@@ -1,3 +1,4 @@
+import { BUILT_IN_AGENTS } from '../catalog/client.ts';
 import { charsPerToken, isTopTier } from '../catalog/models.ts';
 import { count, groupBy, ranked, sum } from '../collections.ts';
 import { counted, iso, list, number } from '../format.ts';
@@ -6,9 +7,8 @@ import type { Item } from '../history/items.ts';
 import { couldTell } from '../history/presence.ts';
 import { type Action, isStartupAction } from '../plan/action.ts';
 import { ACTION_KINDS } from '../plan/removals.ts';
-import { applies } from '../store/decisions.ts';
+import { appliedActions } from '../store/decisions.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-import { BUILT_IN_AGENTS } from '../catalog/client.ts';
 
 type Verdict = 'worked' | 'no effect' | 'too early';
 interface Outcome {
@@ -23,66 +23,109 @@ const TOO_EARLY: Outcome = { verdict: 'too early', samples: 0, beforeTokens: nul
 const NOTABLE_GROWTH_CHARS = 200;
 
 const isFresh = ({ startupTokens }: Transcript): boolean => startupTokens !== null;
-const settingOf = ({ project, firstModel, entrypoint }: Transcript, withEntrypoint = false): string => `${project} ${firstModel.label} ${withEntrypoint && entrypoint}`;
+const settingOf = ({ project, firstModel, entrypoint }: Transcript, withEntrypoint = false): string =>
+  `${project} ${firstModel.label} ${withEntrypoint && entrypoint}`;
 
 function startupOutcome(action: Action, item: Item, earlier: Transcript[], later: Transcript[]): Outcome {
-  const baselines = new Map(earlier.filter((session) => isFresh(session) && item.loadouts.has(session.loadout)).map((session) => [settingOf(session), session]));
+  const baselines = new Map(
+    earlier
+      .filter((session) => isFresh(session) && item.loadouts.has(session.loadout))
+      .map((session) => [settingOf(session), session]),
+  );
   const comparable = later.filter((session) => isFresh(session) && baselines.has(settingOf(session)));
   const after = comparable.at(-1);
   const before = after && baselines.get(settingOf(after));
   if (!after || !before) return TOO_EARLY;
-  const fixedTokens = (session: Transcript): number => (session.startupTokens ?? 0) - session.promptChars / charsPerToken(session.firstModel).prose;
+  const fixedTokens = (session: Transcript): number =>
+    (session.startupTokens ?? 0) - session.promptChars / charsPerToken(session.firstModel).prose;
   const isRecorded = couldTell(item, after) && (item.kind !== 'tool' || after.loadout.schemas === 'recorded');
   const isGone =
     action.kind === 'trim-skill'
-      ? !after.loadout.parts.some(([kind, name, chars]) => kind === 'skill' && name === item.name && chars > `- ${name}`.length)
+      ? !after.loadout.parts.some(
+          ([kind, name, chars]) => kind === 'skill' && name === item.name && chars > `- ${name}`.length,
+        )
       : !item.loadouts.has(after.loadout);
   // Where the client does not record what it loaded, the total has to show it.
   const worked = isRecorded ? isGone : fixedTokens(before) - fixedTokens(after) >= (action.savedTokens ?? 0) / 2;
-  return { verdict: worked ? 'worked' : 'no effect', samples: comparable.length, beforeTokens: before.startupTokens, afterTokens: after.startupTokens };
+  return {
+    verdict: worked ? 'worked' : 'no effect',
+    samples: comparable.length,
+    beforeTokens: before.startupTokens,
+    afterTokens: after.startupTokens,
+  };
 }
 
 function modelOutcome({ runs }: Context, action: Action, isLater: (transcript: Transcript) => boolean): Outcome {
   const affected = runs.filter(({ transcript, type, definition, requestedModel, parentModel }) => {
-    const isTarget = action.kind === 'pin-model' ? definition?.file === action.file : !definition?.model && !definition?.saysInherit && !BUILT_IN_AGENTS.get(type)?.ignoresDefault;
+    const isTarget =
+      action.kind === 'pin-model'
+        ? definition?.file === action.file
+        : !definition?.model && !definition?.saysInherit && !BUILT_IN_AGENTS.get(type)?.ignoresDefault;
     return isTarget && requestedModel === null && parentModel !== null && isTopTier(parentModel) && isLater(transcript);
   });
   const newest = affected.at(-1);
-  return newest ? { ...TOO_EARLY, verdict: isTopTier(newest.transcript.model) ? 'no effect' : 'worked', samples: affected.length } : TOO_EARLY;
+  return newest
+    ? { ...TOO_EARLY, verdict: isTopTier(newest.transcript.model) ? 'no effect' : 'worked', samples: affected.length }
+    : TOO_EARLY;
 }
 
 /** What is built in and grew between the newest client version and the one before it, in like sessions. */
 function clientUpdate({ history, items }: Context) {
   const sessions = history.sessions.filter((session) => isFresh(session) && session.loadout.schemas === 'recorded');
   const to = sessions.at(-1)?.version;
-  const previous = new Map(sessions.filter(({ version }) => version !== to).map((session) => [settingOf(session, true), session]));
+  const previous = new Map(
+    sessions.filter(({ version }) => version !== to).map((session) => [settingOf(session, true), session]),
+  );
   const after = sessions.findLast((session) => session.version === to && previous.has(settingOf(session, true)));
   const before = after && previous.get(settingOf(after, true));
   if (!after || !before) return null;
   const sizes = new Map(before.loadout.parts.map(([kind, name, chars]) => [`${kind} ${name}`, chars]));
   const added = after.loadout.parts
     .filter((part) => part[0] === 'system' || items.ofPart(part)?.owner === 'built-in')
-    .map(([kind, name, chars]) => ({ kind, name, isNew: !sizes.has(`${kind} ${name}`), addedChars: chars - (sizes.get(`${kind} ${name}`) ?? 0) }))
+    .map(([kind, name, chars]) => ({
+      kind,
+      name,
+      isNew: !sizes.has(`${kind} ${name}`),
+      addedChars: chars - (sizes.get(`${kind} ${name}`) ?? 0),
+    }))
     .filter(({ isNew, addedChars }) => isNew || addedChars >= NOTABLE_GROWTH_CHARS);
-  return added.length > 0 ? { fromVersion: before.version, version: after.version, added: ranked(added, ({ addedChars }) => addedChars, ({ name }) => name) } : null;
+  return added.length > 0
+    ? {
+        fromVersion: before.version,
+        version: after.version,
+        added: ranked(
+          added,
+          ({ addedChars }) => addedChars,
+          ({ name }) => name,
+        ),
+      }
+    : null;
 }
 
 async function run(context: Context) {
   const { history, items } = context;
-  const applied = (await applies(context.db)).flatMap(({ appliedAt, actions }) => (JSON.parse(actions) as Action[]).map((action) => ({ appliedAt, action })));
+  const applied = await appliedActions(context.db);
   const sessionStarts = new Map(history.sessions.map(({ session, startedAt }) => [session, startedAt]));
-  const latest = [...groupBy(applied, ({ action }) => `${action.kind} ${action.target} ${action.file}`).values()].flatMap((repeats) => repeats.slice(-1));
+  const latest = [
+    ...groupBy(applied, ({ action }) => `${action.kind} ${action.target} ${action.file}`).values(),
+  ].flatMap((repeats) => repeats.slice(-1));
 
   const followUp = latest.reverse().map(({ appliedAt, action }) => {
     const { id, kind, target, project, file, configDir } = action;
     const inScope = (transcript: Transcript): boolean =>
-      transcript.configDirs.includes(configDir) && (project === null || kind === 'pin-model' || context.profileOf(transcript).file === file);
+      transcript.configDirs.includes(configDir) &&
+      (project === null || kind === 'pin-model' || context.profileOf(transcript).file === file);
     // A session that was already open had read the old settings.
-    const isLater = (transcript: Transcript): boolean => inScope(transcript) && (sessionStarts.get(transcript.session) ?? transcript.startedAt) > appliedAt;
+    const isLater = (transcript: Transcript): boolean =>
+      inScope(transcript) && (sessionStarts.get(transcript.session) ?? transcript.startedAt) > appliedAt;
     const itemKind = [...ACTION_KINDS].find(([, actionKind]) => actionKind === kind)?.[0];
     const item = itemKind && items.find(itemKind, target);
     const earlier = history.sessions.filter((session) => inScope(session) && !isLater(session));
-    const outcome = isStartupAction(action) ? (item ? startupOutcome(action, item, earlier, history.sessions.filter(isLater)) : TOO_EARLY) : modelOutcome(context, action, isLater);
+    const outcome = isStartupAction(action)
+      ? item
+        ? startupOutcome(action, item, earlier, history.sessions.filter(isLater))
+        : TOO_EARLY
+      : modelOutcome(context, action, isLater);
     const attempts = sum(item?.uses ?? [], (use) => (isLater(use.transcript) ? use.count : 0));
     return { id, kind, target, project, appliedAt: iso(appliedAt), ...outcome, attempts };
   });
@@ -96,14 +139,27 @@ function findings({ followUp }: Data): Finding[] {
   // A skill that is listed by name still works, so using it is no fault.
   const missed = followUp.filter(({ kind, attempts }) => attempts > 0 && kind !== 'trim-skill');
   return [
-    ...missed.map(({ target, id, attempts }): Finding => ({
-      title: `Something tried to use ${target}`, evidence: `after ${id} switched it off`, unit: 'faults', value: 1e9, impact: counted(attempts, 'attempt'),
-      advice: `If you need it, run cc-tool-audit undo or take the setting out, then cc-tool-audit keep ${id}.`,
-    })),
-    ...idle.slice(0, 1).map((): Finding => ({
-      title: 'An applied change had no effect', evidence: list(idle.map(({ id }) => id)), unit: 'faults', value: 1e8, impact: counted(idle.length, 'action'),
-      advice: 'The setting may have been taken out, overridden by a stronger file, or be in a file that the client ignores.',
-    })),
+    ...missed.map(
+      ({ target, id, attempts }): Finding => ({
+        title: `Something tried to use ${target}`,
+        evidence: `after ${id} switched it off`,
+        unit: 'faults',
+        value: 1e9,
+        impact: counted(attempts, 'attempt'),
+        advice: `If you need it, run cc-tool-audit undo or take the setting out, then cc-tool-audit keep ${id}.`,
+      }),
+    ),
+    ...idle.slice(0, 1).map(
+      (): Finding => ({
+        title: 'An applied change had no effect',
+        evidence: list(idle.map(({ id }) => id)),
+        unit: 'faults',
+        value: 1e8,
+        impact: counted(idle.length, 'action'),
+        advice:
+          'The setting may have been taken out, overridden by a stronger file, or be in a file that the client ignores.',
+      }),
+    ),
   ];
 }
 
@@ -112,14 +168,25 @@ export const followUp: Audit<Data> = {
   question: 'What has changed?',
   run,
   answer({ followUp: rows, clientUpdate: update }) {
-    const verdicts = Object.entries({ worked: 'worked', 'no effect': 'had no effect', 'too early': 'cannot be judged until there are new sessions' })
+    const verdicts = Object.entries({
+      worked: 'worked',
+      'no effect': 'had no effect',
+      'too early': 'cannot be judged until there are new sessions',
+    })
       .map(([verdict, words]) => [count(rows, (row) => row.verdict === verdict), words] as const)
       .flatMap(([actions, words]) => (actions > 0 ? `${number(actions)} ${words}` : []));
     const sentences = [
       rows.length > 0 && `Of ${counted(rows.length, 'applied action')}, ${list(verdicts)}.`,
-      update && `Client ${update.version} added ${counted(sum(update.added, ({ addedChars }) => addedChars), 'character')} to the first request.`,
+      update &&
+        `Client ${update.version} added ${counted(
+          sum(update.added, ({ addedChars }) => addedChars),
+          'character',
+        )} to the first request.`,
     ];
-    return sentences.filter(Boolean).join(' ') || 'Nothing has been applied yet, and no client update has added to the first request.';
+    return (
+      sentences.filter(Boolean).join(' ') ||
+      'Nothing has been applied yet, and no client update has added to the first request.'
+    );
   },
   findings,
   tables: {
@@ -127,13 +194,25 @@ export const followUp: Audit<Data> = {
       caption: 'Applied actions',
       empty: 'Nothing has been applied.',
       rows: (data: Data) => data.followUp,
-      columns: { id: ['Action', 'text'], appliedAt: ['Applied', 'date'], verdict: ['Result', 'text'], beforeTokens: ['First request before', 'number'], afterTokens: ['After all changes', 'number'], attempts: ['Uses since', 'number'] },
+      columns: {
+        id: ['Action', 'text'],
+        appliedAt: ['Applied', 'date'],
+        verdict: ['Result', 'text'],
+        beforeTokens: ['First request before', 'number'],
+        afterTokens: ['After all changes', 'number'],
+        attempts: ['Uses since', 'number'],
+      },
     }),
     clientUpdate: table({
       caption: 'Added by the last client update',
       empty: 'No client update has added to the first request.',
       rows: (data: Data) => data.clientUpdate?.added ?? [],
-      columns: { name: ['Part', 'text'], kind: ['Kind', 'text'], isNew: ['New', 'flag'], addedChars: ['Chars added', 'number'] },
+      columns: {
+        name: ['Part', 'text'],
+        kind: ['Kind', 'text'],
+        isNew: ['New', 'flag'],
+        addedChars: ['Chars added', 'number'],
+      },
     }),
   },
 };

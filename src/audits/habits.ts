@@ -10,12 +10,30 @@ const MOST_AT_ONCE = 5;
 const OFTEN = { times: 20, share: 0.02 };
 
 const HABITS: Record<Habit | 'fan-out', { title: string; advice: string }> = {
-  'shell-read': { title: 'Reading a file through the shell', advice: 'Read needs no permission, and a file must go through it before Edit can change it.' },
-  'shell-edit': { title: 'Editing a file through the shell', advice: 'Edit and Write show a diff, can be rewound, and fail when the text is not there.' },
-  sleep: { title: 'Waiting with sleep', advice: 'A background command or Monitor returns as soon as the work is done.' },
-  'repeat-refused': { title: 'Repeating a refused call unchanged', advice: 'Say in CLAUDE.md what to do when the call is refused.' },
-  'serial-reads': { title: 'Reading files one request at a time', advice: 'Reads that do not depend on each other can go out in one request.' },
-  'fan-out': { title: `More than ${MOST_AT_ONCE} subagents at once`, advice: 'Each pays for its own startup context, and together they drain a usage window fast.' },
+  'shell-read': {
+    title: 'Reading a file through the shell',
+    advice: 'Read needs no permission, and a file must go through it before Edit can change it.',
+  },
+  'shell-edit': {
+    title: 'Editing a file through the shell',
+    advice: 'Edit and Write show a diff, can be rewound, and fail when the text is not there.',
+  },
+  sleep: {
+    title: 'Waiting with sleep',
+    advice: 'A background command or Monitor returns as soon as the work is done.',
+  },
+  'repeat-refused': {
+    title: 'Repeating a refused call unchanged',
+    advice: 'Say in CLAUDE.md what to do when the call is refused.',
+  },
+  'serial-reads': {
+    title: 'Reading files one request at a time',
+    advice: 'Reads that do not depend on each other can go out in one request.',
+  },
+  'fan-out': {
+    title: `More than ${MOST_AT_ONCE} subagents at once`,
+    advice: 'Each pays for its own startup context, and together they drain a usage window fast.',
+  },
 };
 
 /** The runs whose start took their session above the limit. */
@@ -36,19 +54,52 @@ function fanOuts(runs: readonly Transcript[]): Transcript[] {
 
 async function run({ db, history }: Context) {
   const kinds = Object.keys(HABITS) as (Habit | 'fan-out')[];
-  const events = await db.selectFrom('events').select(['id', 'kind', 'transcriptId', 'at', 'fileId', 'line']).where('kind', 'in', kinds as Habit[]).where(history.shownFacts).execute();
+  const events = await db
+    .selectFrom('events')
+    .select(['id', 'kind', 'transcriptId', 'at', 'fileId', 'line'])
+    .where('kind', 'in', kinds as Habit[])
+    .where(history.shownFacts)
+    .execute();
   const bursts = fanOuts(history.shown.runs);
-  const spawns = await db.selectFrom('calls').select(['id', 'at', 'fileId', 'line']).where('id', 'in', bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? [])).execute();
+  const spawns = await db
+    .selectFrom('calls')
+    .select(['id', 'at', 'fileId', 'line'])
+    .where(
+      'id',
+      'in',
+      bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? []),
+    )
+    .execute();
   const example = await exampleFinder(db);
   const calls = sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, (group) => group.calls));
   const describe = (habit: Habit | 'fan-out', sessions: (string | undefined)[], located: Located[]) => ({
-    habit, times: sessions.length, sessions: new Set(sessions).size, often: sessions.length >= Math.max(OFTEN.times, calls * OFTEN.share), ...example(located),
+    habit,
+    times: sessions.length,
+    sessions: new Set(sessions).size,
+    often: sessions.length >= Math.max(OFTEN.times, calls * OFTEN.share),
+    ...example(located),
   });
   const rows = [
-    ...[...groupBy(events, ({ kind }) => kind as Habit)].map(([habit, own]) => describe(habit, own.map(({ transcriptId }) => history.byId.get(transcriptId)?.session), own)),
-    describe('fan-out', bursts.map(({ session }) => session), spawns),
+    ...[...groupBy(events, ({ kind }) => kind as Habit)].map(([habit, own]) =>
+      describe(
+        habit,
+        own.map(({ transcriptId }) => history.byId.get(transcriptId)?.session),
+        own,
+      ),
+    ),
+    describe(
+      'fan-out',
+      bursts.map(({ session }) => session),
+      spawns,
+    ),
   ];
-  return { habits: ranked(rows.filter(({ times }) => times > 0), ({ times }) => times, ({ habit }) => habit) };
+  return {
+    habits: ranked(
+      rows.filter(({ times }) => times > 0),
+      ({ times }) => times,
+      ({ habit }) => habit,
+    ),
+  };
 }
 
 type Data = DataOf<typeof run>;
@@ -59,18 +110,35 @@ export const habits: Audit<Data> = {
   question: 'Does Claude have costly habits?',
   run,
   answer: ({ habits: [top] }) =>
-    top ? `The commonest is “${HABITS[top.habit].title.toLowerCase()}”: ${counted(top.times, 'time')} in ${counted(top.sessions, 'session')}${top.often ? '' : ', too rare to act on'}.` : NO_HABITS,
+    top
+      ? `The commonest is “${HABITS[top.habit].title.toLowerCase()}”: ${counted(top.times, 'time')} in ${counted(top.sessions, 'session')}${top.often ? '' : ', too rare to act on'}.`
+      : NO_HABITS,
   findings: (data) =>
-    data.habits.filter(({ often }) => often).map(({ habit, times, sessions }): Finding => ({
-      title: HABITS[habit].title, evidence: `in ${counted(sessions, 'session')}`, unit: 'faults', value: 0, impact: counted(times, 'time'),
-      advice: `${HABITS[habit].advice} One line in CLAUDE.md can ask for that.`,
-    })),
+    data.habits
+      .filter(({ often }) => often)
+      .map(
+        ({ habit, times, sessions }): Finding => ({
+          title: HABITS[habit].title,
+          evidence: `in ${counted(sessions, 'session')}`,
+          unit: 'faults',
+          value: 0,
+          impact: counted(times, 'time'),
+          advice: `${HABITS[habit].advice} One line in CLAUDE.md can ask for that.`,
+        }),
+      ),
   tables: {
     habits: table({
       caption: 'Habits',
       empty: NO_HABITS,
       rows: (data: Data) => data.habits.map((row) => ({ ...row, ...HABITS[row.habit] })),
-      columns: { title: ['Habit', 'prose'], times: ['Times', 'number'], sessions: ['Sessions', 'number'], advice: ['Why it matters', 'prose'], file: ['Newest example', 'path'], line: ['Line', 'number'] },
+      columns: {
+        title: ['Habit', 'prose'],
+        times: ['Times', 'number'],
+        sessions: ['Sessions', 'number'],
+        advice: ['Why it matters', 'prose'],
+        file: ['Newest example', 'path'],
+        line: ['Line', 'number'],
+      },
     }),
   },
 };

@@ -18,6 +18,22 @@ import { windows } from './windows.ts';
 
 /** In the order of the report. */
 export const AUDITS = [
-  followUp, advice, profiles, startup, unusedTools, subagents, tools, extensions, serverCosts, settings, time, hooks, sessions,
-  failures, heavyResults, habits, windows, coverage,
+  followUp,
+  advice,
+  profiles,
+  startup,
+  unusedTools,
+  subagents,
+  tools,
+  extensions,
+  serverCosts,
+  settings,
+  time,
+  hooks,
+  sessions,
+  failures,
+  heavyResults,
+  habits,
+  windows,
+  coverage,
 ] as const;

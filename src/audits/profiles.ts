@@ -9,8 +9,15 @@ type Standing = 'used' | 'switch-off' | 'off' | 'unused' | 'not-loaded';
 /** The grid of projects against the plugins, servers and skills that only some of them use, on all stored history. */
 async function run({ items, history, plan, profileOf }: Context) {
   const { removals } = await plan();
-  const projects = ranked(groupBy(history.sessions, ({ project }) => project ?? '(unknown)'), ([, sessions]) => sessions.length, ([project]) => project);
-  const candidates = (['plugin', 'server', 'skill'] as const).flatMap((kind) => items.ofKind(kind)).filter(({ uses, plugin, loadouts }) => uses.length > 0 && plugin === null && loadouts.size > 0);
+  const projects = ranked(
+    groupBy(history.sessions, ({ project }) => project ?? '(unknown)'),
+    ([, sessions]) => sessions.length,
+    ([project]) => project,
+  );
+  const candidates = (['plugin', 'server', 'skill'] as const)
+    .flatMap((kind) => items.ofKind(kind))
+    .filter(({ uses, plugin, loadouts }) => uses.length > 0 && plugin === null && loadouts.size > 0)
+    .filter((item) => !removals.some((removal) => removal.item === item && removal.action.project === null));
   const grid = candidates.flatMap((item) => {
     const uses = groupBy(item.uses, ({ transcript }) => transcript.project ?? '(unknown)');
     const cells = projects.map(([project, sessions]) => {
@@ -38,7 +45,8 @@ export const profiles: Audit<Data> = {
   run,
   answer(data) {
     const off = data.profiles.filter(({ state }) => state === 'switch-off');
-    if (off.length > 0) return `${list(unique(off.map(({ name }) => name)))} can be switched off in ${list(unique(off.map(({ project }) => baseName(project))))}, with no use there.`;
+    if (off.length > 0)
+      return `${list(unique(off.map(({ name }) => name)))} can be switched off in ${list(unique(off.map(({ project }) => baseName(project))))}, with no use there.`;
     if (data.profiles.length === 0) return 'Nothing: no plugin, server or skill is used in some projects only.';
     return `Nothing now: ${counted(unique(data.profiles.map(({ name }) => name)).length, 'item')} had use in some projects only, but a project needs its folder here and ${NEEDED.projectSessions} sessions over ${NEEDED.days} days.`;
   },
@@ -47,7 +55,13 @@ export const profiles: Audit<Data> = {
       caption: 'Use by project',
       empty: 'Every item in use is used wherever it is loaded.',
       rows: (data: Data) => data.profiles,
-      columns: { name: ['Name', 'text'], kind: ['Kind', 'text'], project: ['Project', 'project'], calls: ['Uses', 'number'], state: ['State', 'text'] },
+      columns: {
+        name: ['Name', 'text'],
+        kind: ['Kind', 'text'],
+        project: ['Project', 'project'],
+        calls: ['Uses', 'number'],
+        state: ['State', 'text'],
+      },
     }),
   },
 };

@@ -8,18 +8,49 @@ import { isObject } from '../json.ts';
 
 /** Fields that hold only our own words. Every other text is private unless it is known to be public. */
 const OWN_WORDS = new Set([
-  'activity', 'cause', 'class', 'drift', 'evidence', 'family', 'habit', 'key', 'kind', 'loses', 'owner', 'pricesAsOf', 'reason', 'schemas', 'source', 'state', 'verdict', 'zone',
+  'activity',
+  'cause',
+  'class',
+  'drift',
+  'evidence',
+  'family',
+  'habit',
+  'key',
+  'kind',
+  'loses',
+  'owner',
+  'pricesAsOf',
+  'reason',
+  'schemas',
+  'source',
+  'state',
+  'verdict',
+  'zone',
 ]);
 const PUBLIC_NAMES = new Set([
-  ...BUILT_IN_TOOLS.keys(), ...BUNDLED_SKILLS, ...BUILT_IN_AGENTS.keys(), ...HOOK_EVENTS, ...COMMON_PROGRAMS, ...FAMILIES,
-  'system prompt', 'first message', 'unexplained', 'subagents', 'unknown', '(unknown)',
+  ...BUILT_IN_TOOLS.keys(),
+  ...BUNDLED_SKILLS,
+  ...BUILT_IN_AGENTS.keys(),
+  ...HOOK_EVENTS,
+  ...COMMON_PROGRAMS,
+  ...FAMILIES,
+  'system prompt',
+  'first message',
+  'unexplained',
+  'subagents',
+  'unknown',
+  '(unknown)',
 ]);
 const TIME_OR_VERSION = /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z|\d{1,3}\.\d{1,3}\.\d{1,4})$/;
 const ACTION_FIELDS = new Set(['id', 'removedBy', 'trimmedBy']);
 const PATH = /^(?:[A-Za-z]:)?[/\\]/;
 
 function isPublic(text: string): boolean {
-  return PUBLIC_NAMES.has(text) || TIME_OR_VERSION.test(text) || (/^\w+ [\d.]+$/.test(text) && parseModel(text).version !== null && parseModel(text).label === text);
+  return (
+    PUBLIC_NAMES.has(text) ||
+    TIME_OR_VERSION.test(text) ||
+    (/^\w+ [\d.]+$/.test(text) && parseModel(text).version !== null && parseModel(text).label === text)
+  );
 }
 
 /** Replaces private names with aliases, which are stable for one `salt` and cannot be guessed without it. */
@@ -28,7 +59,8 @@ export function redact<Data>(data: Data, salt: string): Data {
 
   function alias(text: string, field: string): string {
     if (OWN_WORDS.has(field) || isPublic(text)) return text;
-    if (ACTION_FIELDS.has(field)) return text.replace(/(?<=^[a-z-]+:).*/s, (target) => (isPublic(target) ? target : mark(target)));
+    if (ACTION_FIELDS.has(field))
+      return text.replace(/(?<=^[a-z-]+:).*/s, (target) => (isPublic(target) ? target : mark(target)));
     if (isMcpTool(text)) return `mcp__${mark(text)}`;
     const prefix = field === 'project' || field === 'session' ? field : PATH.test(text) ? 'path' : 'private';
     return `${prefix}-${mark(text)}`;

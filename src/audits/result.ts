@@ -6,7 +6,9 @@ import { makePlan } from '../plan/plan.ts';
 import type { Audit, Context, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
 
-type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void ? All : never;
+type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
 
 /** What all audits found, side by side. */
 export type AuditData = AllOf<DataOf<(typeof AUDITS)[number]['run']>>;
@@ -24,12 +26,17 @@ export type AuditResult = Omit<AuditData, 'actions'> & {
 
 /** Each audit reads only its own keys of the whole. */
 export const ALL_AUDITS = AUDITS as readonly unknown[] as readonly Audit<AuditData>[];
-export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)));
+export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(
+  ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)),
+);
 export const TOP_FINDINGS = 5;
 const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms'];
 
 /** Runs some audits. The keys of the others are missing from the result. */
-export async function runAudits(evidence: Evidence, audits: readonly Audit<AuditData>[] = ALL_AUDITS): Promise<AuditData> {
+export async function runAudits(
+  evidence: Evidence,
+  audits: readonly Audit<AuditData>[] = ALL_AUDITS,
+): Promise<AuditData> {
   const plan = memoize(makePlan);
   const context: Context = { ...evidence, plan: () => plan(evidence) };
   const data = {} as AuditData;
@@ -39,7 +46,14 @@ export async function runAudits(evidence: Evidence, audits: readonly Audit<Audit
 
 /** Units are never mixed in a ranking. The best of each gets a place among the first, so that no kind hides another. */
 function inOrder<Found extends Finding>(findings: Found[]): Found[] {
-  const byUnit = groupBy(ranked(findings, ({ value }) => value, ({ title }) => title), ({ unit }) => unit);
+  const byUnit = groupBy(
+    ranked(
+      findings,
+      ({ value }) => value,
+      ({ title }) => title,
+    ),
+    ({ unit }) => unit,
+  );
   const all = UNIT_ORDER.flatMap((unit) => byUnit.get(unit) ?? []);
   const leaders = [...byUnit.values()].flatMap((own) => own.slice(0, 1)).filter(({ value }) => value !== 0);
   const faults = (byUnit.get('faults') ?? []).filter(({ value }) => value);
@@ -50,7 +64,8 @@ function inOrder<Found extends Finding>(findings: Found[]): Found[] {
 function verdictOf({ startup: [lead], held, coverage }: AuditData, findings: Finding[]): string {
   if (coverage.sessions + coverage.requests === 0) return 'There is no session in this period.';
   const opening = lead ? `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens. ` : '';
-  if (lead && lead.savedTokens > 0) return `${opening}${about(lead.savedTokens)} of them, ${percent(lead.savedTokens / lead.tokens)}, are never used.`;
+  if (lead && lead.savedTokens > 0)
+    return `${opening}${about(lead.savedTokens)} of them, ${percent(lead.savedTokens / lead.tokens)}, are never used.`;
   if (coverage.scanIncomplete || coverage.drift) return `${opening}Advice on what to switch off is withheld.`;
   if (held.some(({ reason }) => reason === 'too-early')) return `${opening}It is too early to say what can go.`;
   return `${opening}${findings.length > 0 ? 'Nothing in it needs switching off.' : 'Nothing worth changing.'}`;
@@ -58,7 +73,9 @@ function verdictOf({ startup: [lead], held, coverage }: AuditData, findings: Fin
 
 /** Puts the data into words. */
 export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
-  const findings = inOrder(ALL_AUDITS.flatMap((audit) => (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id }))));
+  const findings = inOrder(
+    ALL_AUDITS.flatMap((audit) => (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id }))),
+  );
   return {
     schemaVersion: 1,
     ...flags,

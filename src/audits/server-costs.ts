@@ -13,7 +13,9 @@ const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
 function run({ items, history, profileOf }: Context) {
   const programRuns = (program: string): number =>
-    sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)));
+    sum(history.shown.transcripts, ({ shownCalls }) =>
+      sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)),
+    );
 
   const rows = items.ofKind('server').flatMap((server) => {
     const carrying = history.shown.transcripts.filter(({ loadout }) => server.loadouts.has(loadout));
@@ -22,21 +24,43 @@ function run({ items, history, profileOf }: Context) {
     if (!newest) return [];
     const parts = newest.loadout.parts.filter((part) => items.ofPart(part)?.lineage.includes(server));
     const charsOf = (kind: string): number => sum(parts, (part) => (part[0] === kind ? part[2] : 0));
-    const [schemaChars, nameChars, instructionChars] = [charsOf('tool'), charsOf('deferred'), charsOf('mcp-instructions')];
+    const [schemaChars, nameChars, instructionChars] = [
+      charsOf('tool'),
+      charsOf('deferred'),
+      charsOf('mcp-instructions'),
+    ];
     const rates = charsPerToken(newest.firstModel);
     const tokens = Math.round(schemaChars / rates.schema + (nameChars + instructionChars) / rates.prose);
     const price = sumKnown(carrying, ({ shownRequests }) => startupTokenPrice(shownRequests));
     const sessions = count(carrying, ({ kind }) => kind === 'session');
     const program = programLike(server.name);
     const runs = program ? programRuns(program) : 0;
-    return [{
-      name: server.name, owner: server.owner, plugin: server.plugin, tokens, schemaChars, nameChars, instructionChars, sessions, calls,
-      callsPerSession: ratio(calls, sessions), usd: price === null ? null : price * tokens,
-      program: runs > 0 ? (program ?? null) : null, programRuns: runs > 0 ? runs : null,
-      isOn: server.owner !== 'unknown' && !isSwitchedOff(server, profileOf(newest)),
-    }];
+    return [
+      {
+        name: server.name,
+        owner: server.owner,
+        plugin: server.plugin,
+        tokens,
+        schemaChars,
+        nameChars,
+        instructionChars,
+        sessions,
+        calls,
+        callsPerSession: ratio(calls, sessions),
+        usd: price === null ? null : price * tokens,
+        program: runs > 0 ? (program ?? null) : null,
+        programRuns: runs > 0 ? runs : null,
+        isOn: server.owner !== 'unknown' && !isSwitchedOff(server, profileOf(newest)),
+      },
+    ];
   });
-  return { serverCosts: ranked(rows, ({ tokens }) => tokens, ({ name }) => name) };
+  return {
+    serverCosts: ranked(
+      rows,
+      ({ tokens }) => tokens,
+      ({ name }) => name,
+    ),
+  };
 }
 
 type Data = DataOf<typeof run>;
@@ -54,11 +78,22 @@ export const serverCosts: Audit<Data> = {
   findings: (data) =>
     data.serverCosts.flatMap(({ name, calls, tokens, program, programRuns, isOn }): Finding[] => {
       // One with no calls at all is the plan's to judge.
-      if (!isOn || calls === 0 || (programRuns ?? 0) < Math.max(PROGRAM_IN_USE.runs, calls * PROGRAM_IN_USE.timesServer)) return [];
-      return [{
-        title: `${program} may do the ${name} server’s job`, evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
-        unit: 'tokens', value: tokens, impact: `${about(tokens)} tokens a request`, advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
-      }];
+      if (
+        !isOn ||
+        calls === 0 ||
+        (programRuns ?? 0) < Math.max(PROGRAM_IN_USE.runs, calls * PROGRAM_IN_USE.timesServer)
+      )
+        return [];
+      return [
+        {
+          title: `${program} may do the ${name} server’s job`,
+          evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
+          unit: 'tokens',
+          value: tokens,
+          impact: `${about(tokens)} tokens a request`,
+          advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
+        },
+      ];
     }),
   tables: {
     serverCosts: table({
@@ -66,8 +101,16 @@ export const serverCosts: Audit<Data> = {
       empty: NO_SERVERS,
       rows: (data: Data) => data.serverCosts,
       columns: {
-        name: ['Server', 'text'], tokens: ['Tokens a request', 'number'], schemaChars: ['Schema chars', 'number'], nameChars: ['Name chars', 'number'], instructionChars: ['Instruction chars', 'number'],
-        sessions: ['Sessions', 'number'], calls: ['Calls', 'number'], usd: ['List price', 'usd'], program: ['Same job', 'text'], programRuns: ['Its runs', 'number'],
+        name: ['Server', 'text'],
+        tokens: ['Tokens a request', 'number'],
+        schemaChars: ['Schema chars', 'number'],
+        nameChars: ['Name chars', 'number'],
+        instructionChars: ['Instruction chars', 'number'],
+        sessions: ['Sessions', 'number'],
+        calls: ['Calls', 'number'],
+        usd: ['List price', 'usd'],
+        program: ['Same job', 'text'],
+        programRuns: ['Its runs', 'number'],
       },
     }),
   },

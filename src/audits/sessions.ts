@@ -20,13 +20,16 @@ function classOf(tools: { name: string; calls: number }[]): SessionClass {
   const delegated = callsOf('delegate');
   if (calls === 0) return 'no tools';
   if (callsOf('shell') === calls) return 'shell only';
-  if (delegated >= calls * (delegated >= ORCHESTRATION.spawns ? ORCHESTRATION.share : ORCHESTRATION.anyShare)) return 'orchestration';
+  if (delegated >= calls * (delegated >= ORCHESTRATION.spawns ? ORCHESTRATION.share : ORCHESTRATION.anyShare))
+    return 'orchestration';
   if (tools.length >= WIDE_TOOLS) return 'wide';
   return callsOf('edit') > 0 ? 'coding' : 'research';
 }
 
 /** A session's runs, each followed by those that it spawned. */
-function treeOf(runs: readonly Run[]): { agentType: string; model: string; cause: string; calls: number | null; depth: number }[] {
+function treeOf(
+  runs: readonly Run[],
+): { agentType: string; model: string; cause: string; calls: number | null; depth: number }[] {
   const ids = new Set(runs.map(({ transcript }) => transcript.id));
   const children = new Map<number | null, Run[]>();
   for (const one of runs) {
@@ -46,24 +49,51 @@ function run({ history, items, runs: allRuns }: Context) {
   const runsBySession = groupBy(runs, ({ transcript }) => transcript.session);
 
   function describe(session: Transcript) {
-    const byTool = [...groupBy(session.shownCalls, ({ tool }) => tool)].map(([name, groups]) => ({ name, calls: sum(groups, ({ calls }) => calls) }));
+    const byTool = [...groupBy(session.shownCalls, ({ tool }) => tool)].map(([name, groups]) => ({
+      name,
+      calls: sum(groups, ({ calls }) => calls),
+    }));
     const own = runsBySession.get(session.session) ?? [];
     const requests = session.shownRequests.concat(...own.map(({ transcript }) => transcript.shownRequests));
     return {
-      session: session.session, startedAt: iso(session.startedAt), project: session.project, class: classOf(byTool), model: session.model.label, version: session.version,
-      calls: sum(byTool, ({ calls }) => calls), subagents: own.length, startupTokens: session.startupTokens, tokens: sum(requests, tokensOf), usd: listPrice(requests),
-      tools: ranked(byTool, ({ calls }) => calls, ({ name }) => name), tree: treeOf(own),
+      session: session.session,
+      startedAt: iso(session.startedAt),
+      project: session.project,
+      class: classOf(byTool),
+      model: session.model.label,
+      version: session.version,
+      calls: sum(byTool, ({ calls }) => calls),
+      subagents: own.length,
+      startupTokens: session.startupTokens,
+      tokens: sum(requests, tokensOf),
+      usd: listPrice(requests),
+      tools: ranked(
+        byTool,
+        ({ calls }) => calls,
+        ({ name }) => name,
+      ),
+      tree: treeOf(own),
     };
   }
 
-  function loadedAgainstUsed(session: Transcript, kind: ItemKind & ('tool' | 'skill' | 'agent')): [loaded: number | null, used: number | null] {
+  function loadedAgainstUsed(
+    session: Transcript,
+    kind: ItemKind & ('tool' | 'skill' | 'agent'),
+  ): [loaded: number | null, used: number | null] {
     const loaded = session.loadout.parts.filter((part) => part[0] === kind);
     if (loaded.length === 0) return [null, null];
-    return [loaded.length, count(loaded, (part) => items.ofPart(part)?.uses.some(({ transcript }) => transcript === session))];
+    return [
+      loaded.length,
+      count(loaded, (part) => items.ofPart(part)?.uses.some(({ transcript }) => transcript === session)),
+    ];
   }
 
   const described = history.shown.sessions.map((session) => ({ session, row: describe(session) })).reverse();
-  const classes = ranked(groupBy(described, ({ row }) => row.class), ([, group]) => group.length, ([name]) => name).map(([name, group]) => {
+  const classes = ranked(
+    groupBy(described, ({ row }) => row.class),
+    ([, group]) => group.length,
+    ([name]) => name,
+  ).map(([name, group]) => {
     // The representative makes the median number of calls, among those that record what they loaded if any do.
     const telling = group.filter(({ session }) => session.loadout.kinds.has('skill'));
     const pool = (telling.length > 0 ? telling : group).toSorted((a, b) => a.row.calls - b.row.calls);
@@ -71,7 +101,19 @@ function run({ history, items, runs: allRuns }: Context) {
     const [toolsLoaded, toolsUsed] = loadedAgainstUsed(session, 'tool');
     const [skillsLoaded, skillsUsed] = loadedAgainstUsed(session, 'skill');
     const [agentsLoaded, agentsUsed] = loadedAgainstUsed(session, 'agent');
-    return { class: name, sessions: group.length, session: row.session, calls: row.calls, startupTokens: row.startupTokens, toolsLoaded, toolsUsed, skillsLoaded, skillsUsed, agentsLoaded, agentsUsed };
+    return {
+      class: name,
+      sessions: group.length,
+      session: row.session,
+      calls: row.calls,
+      startupTokens: row.startupTokens,
+      toolsLoaded,
+      toolsUsed,
+      skillsLoaded,
+      skillsUsed,
+      agentsLoaded,
+      agentsUsed,
+    };
   });
   const short = runs.filter(({ calls }) => calls !== null && calls > 0 && calls <= SHORT_RUNS.calls);
   return {
@@ -92,10 +134,16 @@ const NO_SESSIONS = 'There is no session in this period.';
 
 function findings({ delegation: { runs, shortRuns, shortRunStartupTokens } }: Data): Finding[] {
   if (shortRuns < SHORT_RUNS.runs || shortRuns < runs * SHORT_RUNS.share) return [];
-  return [{
-    title: 'Many subagents start for one or two calls', evidence: `${number(shortRuns)} of ${counted(runs, 'run')}, which took ${about(shortRunStartupTokens)} tokens just to start`,
-    unit: 'faults', value: 0, impact: counted(shortRuns, 'run'), advice: 'Ask in CLAUDE.md that a lookup of one or two calls is done in place, not delegated.',
-  }];
+  return [
+    {
+      title: 'Many subagents start for one or two calls',
+      evidence: `${number(shortRuns)} of ${counted(runs, 'run')}, which took ${about(shortRunStartupTokens)} tokens just to start`,
+      unit: 'faults',
+      value: 0,
+      impact: counted(shortRuns, 'run'),
+      advice: 'Ask in CLAUDE.md that a lookup of one or two calls is done in place, not delegated.',
+    },
+  ];
 }
 
 export const sessions: Audit<Data> = {
@@ -113,15 +161,32 @@ export const sessions: Audit<Data> = {
       empty: NO_SESSIONS,
       rows: (data: Data) => data.sessionClasses,
       columns: {
-        class: ['Kind', 'text'], sessions: ['Sessions', 'number'], calls: ['Calls', 'number'], startupTokens: ['Startup tokens', 'number'], toolsLoaded: ['Tools loaded', 'number'],
-        toolsUsed: ['Tools used', 'number'], skillsLoaded: ['Skills listed', 'number'], skillsUsed: ['Skills used', 'number'], agentsLoaded: ['Agents listed', 'number'], agentsUsed: ['Agents used', 'number'],
+        class: ['Kind', 'text'],
+        sessions: ['Sessions', 'number'],
+        calls: ['Calls', 'number'],
+        startupTokens: ['Startup tokens', 'number'],
+        toolsLoaded: ['Tools loaded', 'number'],
+        toolsUsed: ['Tools used', 'number'],
+        skillsLoaded: ['Skills listed', 'number'],
+        skillsUsed: ['Skills used', 'number'],
+        agentsLoaded: ['Agents listed', 'number'],
+        agentsUsed: ['Agents used', 'number'],
       },
     }),
     sessions: table({
       caption: 'Sessions, newest first',
       empty: NO_SESSIONS,
       rows: (data: Data) => data.sessions,
-      columns: { session: ['Session', 'text'], startedAt: ['Started', 'time'], project: ['Project', 'project'], class: ['Kind', 'text'], model: ['Model', 'text'], calls: ['Calls', 'number'], subagents: ['Subagents', 'number'], usd: ['List price', 'usd'] },
+      columns: {
+        session: ['Session', 'text'],
+        startedAt: ['Started', 'time'],
+        project: ['Project', 'project'],
+        class: ['Kind', 'text'],
+        model: ['Model', 'text'],
+        calls: ['Calls', 'number'],
+        subagents: ['Subagents', 'number'],
+        usd: ['List price', 'usd'],
+      },
     }),
   },
 };

@@ -1,15 +1,15 @@
 import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../catalog/tools.ts';
 import { count, groupBy, median, ranked, sum } from '../collections.ts';
-import { about, baseName, DAY_MS, iso, percent } from '../format.ts';
+import { about, baseName, iso, percent } from '../format.ts';
 import type { Transcript } from '../history/history.ts';
 import { agentTypeOf } from '../history/runs.ts';
 import { type FirstRequest, firstRequestOf, newestFresh } from '../plan/first-request.ts';
-import { PART_GROUPS, groupOf } from '../plan/part-groups.ts';
+import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { predictSaving } from '../plan/predict.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
-/** The project that leads the report is the busiest of these last days. */
-const RECENT_DAYS = 30;
+/** The project that leads the report is the one with the most of these last sessions. */
+const RECENT_SESSIONS = 50;
 
 /** With tool search off, what it would have deferred. Null while it is on, or where the transcripts cannot tell. */
 function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
@@ -24,29 +24,48 @@ async function run(context: Context) {
 
   function describe(transcript: Transcript, peers: readonly Transcript[]) {
     const request = firstRequestOf(context, transcript, removals);
-    const saved = predictSaving(request, removals.map(({ action }) => action.id));
+    const saved = predictSaving(
+      request,
+      removals.map(({ action }) => action.id),
+    );
     const samples = peers.flatMap(({ startupTokens }) => startupTokens ?? []);
     return {
-      tokens: request.tokens, savedChars: saved.chars, savedTokens: saved.tokens, samples: samples.length, medianTokens: median(samples),
-      model: transcript.firstModel.label, version: transcript.version, measuredAt: iso(transcript.startedAt), schemas: transcript.loadout.schemas,
-      deferrableTokens: deferrableTokens(request), listingBudget: request.listingBudget, parts: request.parts,
+      tokens: request.tokens,
+      savedChars: saved.chars,
+      savedTokens: saved.tokens,
+      samples: samples.length,
+      medianTokens: median(samples),
+      model: transcript.firstModel.label,
+      version: transcript.version,
+      measuredAt: iso(transcript.startedAt),
+      schemas: transcript.loadout.schemas,
+      deferrableTokens: deferrableTokens(request),
+      listingBudget: request.listingBudget,
+      parts: request.parts,
     };
   }
 
   const byProject = groupBy(sessions, ({ project }) => project);
   const byType = groupBy(runs, agentTypeOf);
-  const recently = (sessions.at(-1)?.startedAt ?? 0) - RECENT_DAYS * DAY_MS;
+  const recently = sessions.at(-RECENT_SESSIONS)?.startedAt ?? 0;
   const activity = (project: string | null): number => {
     const own = byProject.get(project) ?? [];
     return count(own, ({ startedAt }) => startedAt >= recently) + (own.at(-1)?.startedAt ?? 0) / 1e14;
   };
   return {
-    startup: ranked(newestFresh(sessions, ({ project }) => project), ([project]) => activity(project), ([project]) => project ?? '').map(
-      ([project, transcript]) => ({ project: project ?? '(unknown)', ...describe(transcript, byProject.get(project) ?? []) }),
-    ),
-    subagentStartup: ranked(newestFresh(runs, agentTypeOf), ([type]) => byType.get(type)?.length ?? 0, ([type]) => type).map(
-      ([agentType, transcript]) => ({ agentType, ...describe(transcript, byType.get(agentType) ?? []) }),
-    ),
+    startup: ranked(
+      newestFresh(sessions, ({ project }) => project),
+      ([project]) => activity(project),
+      ([project]) => project ?? '',
+    ).map(([project, transcript]) => ({
+      project: project ?? '(unknown)',
+      ...describe(transcript, byProject.get(project) ?? []),
+    })),
+    subagentStartup: ranked(
+      newestFresh(runs, agentTypeOf),
+      ([type]) => byType.get(type)?.length ?? 0,
+      ([type]) => type,
+    ).map(([agentType, transcript]) => ({ agentType, ...describe(transcript, byType.get(agentType) ?? []) })),
   };
 }
 
@@ -60,20 +79,27 @@ export const startup: Audit<Data> = {
     if (!lead) return 'No session in this period made a fresh first request, so there is nothing to measure.';
     const opening = `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens`;
     const known = lead.parts.filter(({ kind }) => kind !== 'unexplained' && kind !== 'prompt');
-    const [largest] = ranked(groupBy(known, groupOf), ([, parts]) => sum(parts, ({ tokens }) => tokens), ([group]) => group);
+    const [largest] = ranked(
+      groupBy(known, groupOf),
+      ([, parts]) => sum(parts, ({ tokens }) => tokens),
+      ([group]) => group,
+    );
     if (!largest) return `${opening}; its client version does not record what they are.`;
     return `${opening}; ${PART_GROUPS[largest[0]].toLowerCase()} take the most, about ${percent(sum(largest[1], ({ tokens }) => tokens) / lead.tokens)}.`;
   },
   findings: ({ startup: [lead] }) =>
     lead?.deferrableTokens
-      ? [{
-          title: 'Tool search is off',
-          evidence: 'every schema is sent in full, where most could be sent as a name',
-          unit: 'tokens',
-          value: lead.deferrableTokens,
-          impact: `${about(lead.deferrableTokens)} tokens a request`,
-          advice: 'A custom ANTHROPIC_BASE_URL turns it off. If your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
-        }]
+      ? [
+          {
+            title: 'Tool search is off',
+            evidence: 'every schema is sent in full, where most could be sent as a name',
+            unit: 'tokens',
+            value: lead.deferrableTokens,
+            impact: `${about(lead.deferrableTokens)} tokens a request`,
+            advice:
+              'A custom ANTHROPIC_BASE_URL turns it off. If your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
+          },
+        ]
       : [],
   tables: {
     startup: table({
@@ -81,21 +107,48 @@ export const startup: Audit<Data> = {
       empty: 'No fresh first request in this period.',
       rows: (data: Data) => data.startup,
       columns: {
-        project: ['Project', 'project'], tokens: ['Newest, tokens', 'number'], medianTokens: ['Median', 'number'], samples: ['Sessions', 'number'],
-        savedTokens: ['Plan saves', 'number'], model: ['Model', 'text'], version: ['Client', 'text'],
+        project: ['Project', 'project'],
+        tokens: ['Newest, tokens', 'number'],
+        medianTokens: ['Median', 'number'],
+        samples: ['Sessions', 'number'],
+        savedTokens: ['Plan saves', 'number'],
+        model: ['Model', 'text'],
+        version: ['Client', 'text'],
       },
     }),
     startupParts: table({
       caption: 'Parts of the first request, heaviest first',
       empty: 'No fresh first request in this period.',
-      rows: (data: Data) => data.startup.flatMap(({ project, parts }) => ranked(parts, ({ tokens }) => tokens, ({ name }) => name).map((part) => ({ project, ...part }))),
-      columns: { project: ['Project', 'project'], name: ['Part', 'path'], kind: ['Kind', 'text'], owner: ['Owner', 'owner'], chars: ['Chars', 'number'], tokens: ['Tokens, est.', 'number'], source: ['From', 'text'] },
+      rows: (data: Data) =>
+        data.startup.flatMap(({ project, parts }) =>
+          ranked(
+            parts,
+            ({ tokens }) => tokens,
+            ({ name }) => name,
+          ).map((part) => ({ project, ...part })),
+        ),
+      columns: {
+        project: ['Project', 'project'],
+        name: ['Part', 'path'],
+        kind: ['Kind', 'text'],
+        owner: ['Owner', 'owner'],
+        chars: ['Chars', 'number'],
+        tokens: ['Tokens, est.', 'number'],
+        source: ['From', 'text'],
+      },
     }),
     subagentStartup: table({
       caption: 'First request per subagent type',
       empty: 'No subagent made a fresh first request in this period.',
       rows: (data: Data) => data.subagentStartup,
-      columns: { agentType: ['Agent type', 'text'], tokens: ['Newest, tokens', 'number'], medianTokens: ['Median', 'number'], samples: ['Runs', 'number'], savedTokens: ['Plan saves', 'number'], model: ['Model', 'text'] },
+      columns: {
+        agentType: ['Agent type', 'text'],
+        tokens: ['Newest, tokens', 'number'],
+        medianTokens: ['Median', 'number'],
+        samples: ['Runs', 'number'],
+        savedTokens: ['Plan saves', 'number'],
+        model: ['Model', 'text'],
+      },
     }),
   },
 };

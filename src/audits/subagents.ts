@@ -9,7 +9,12 @@ import { type Audit, type Context, type DataOf, table } from './audit.ts';
 async function run(context: Context) {
   const runs = context.runs.filter(({ transcript }) => transcript.shown);
   const { sonnet, haiku } = cheaperModels(context);
-  const grouped = (key: (run: Run) => string): [string, Run[]][] => ranked(groupBy(runs, key), ([, group]) => group.length, ([name]) => name);
+  const grouped = (key: (run: Run) => string): [string, Run[]][] =>
+    ranked(
+      groupBy(runs, key),
+      ([, group]) => group.length,
+      ([name]) => name,
+    );
   const work = (group: Run[]) => ({
     runs: group.length,
     mechanical: count(group, ({ mechanical }) => mechanical),
@@ -19,14 +24,24 @@ async function run(context: Context) {
     usd: listPrice(group.flatMap(({ transcript }) => transcript.shownRequests)),
   });
   const models = ({ type, parentModel, requestedModel, transcript, cause }: Run) => ({
-    agentType: type, parentModel: parentModel?.label ?? null, requestedModel, model: transcript.model.label, cause,
+    agentType: type,
+    parentModel: parentModel?.label ?? null,
+    requestedModel,
+    model: transcript.model.label,
+    cause,
   });
   const leaks = runs.filter(({ leak }) => leak);
   return {
     subagents: {
-      byFamily: grouped(({ transcript }) => transcript.model.family).map(([family, group]) => ({ family, ...work(group) })),
+      byFamily: grouped(({ transcript }) => transcript.model.family).map(([family, group]) => ({
+        family,
+        ...work(group),
+      })),
       byCause: grouped(({ cause }) => cause).map(([cause, group]) => ({ cause, runs: group.length })),
-      byType: grouped((one) => JSON.stringify(models(one))).map(([, group]) => ({ ...models(group[0] as Run), ...work(group) })),
+      byType: grouped((one) => JSON.stringify(models(one))).map(([, group]) => ({
+        ...models(group[0] as Run),
+        ...work(group),
+      })),
       leaks: {
         runs: leaks.length,
         unpricedRuns: count(leaks, (leak) => leakedCost([leak]) === null),
@@ -37,8 +52,16 @@ async function run(context: Context) {
       leakedRuns: leaks.toReversed().map((leak) => {
         const { startedAt, project, session, agentId, model } = leak.transcript;
         return {
-          startedAt: iso(startedAt), project, session, agentId, agentType: leak.type, model: model.label, calls: leak.calls,
-          usd: leakedCost([leak]), usdOnSonnet: leakedCost([leak], sonnet), usdOnHaiku: leakedCost([leak], haiku),
+          startedAt: iso(startedAt),
+          project,
+          session,
+          agentId,
+          agentType: leak.type,
+          model: model.label,
+          calls: leak.calls,
+          usd: leakedCost([leak]),
+          usdOnSonnet: leakedCost([leak], sonnet),
+          usdOnHaiku: leakedCost([leak], haiku),
         };
       }),
       notes: (await context.plan()).modelNotes,
@@ -56,9 +79,16 @@ export const subagents: Audit<Data> = {
   answer({ subagents: { byFamily, leaks } }) {
     const runs = sum(byFamily, (family) => family.runs);
     if (runs === 0) return NO_RUNS;
-    if (leaks.runs === 0) return `No leak shows in ${counted(runs, 'run')}: none inherited a top-tier model for file and shell work alone.`;
-    const cost = leaks.usd === null ? 'that model has no known price' : `they cost ${usd(leaks.usd)} at list price, against ${usd(leaks.sonnet.usd ?? 0)} on ${leaks.sonnet.model} or ${usd(leaks.haiku.usd ?? 0)} on ${leaks.haiku.model}`;
-    const unpriced = leaks.usd !== null && leaks.unpricedRuns > 0 ? `, leaving out ${number(leaks.unpricedRuns)} with no known price` : '';
+    if (leaks.runs === 0)
+      return `No leak shows in ${counted(runs, 'run')}: none inherited a top-tier model for file and shell work alone.`;
+    const cost =
+      leaks.usd === null
+        ? 'that model has no known price'
+        : `they cost ${usd(leaks.usd)} at list price, against ${usd(leaks.sonnet.usd ?? 0)} on ${leaks.sonnet.model} or ${usd(leaks.haiku.usd ?? 0)} on ${leaks.haiku.model}`;
+    const unpriced =
+      leaks.usd !== null && leaks.unpricedRuns > 0
+        ? `, leaving out ${number(leaks.unpricedRuns)} with no known price`
+        : '';
     return `${number(leaks.runs)} of ${counted(runs, 'run')} inherited a top-tier model for file and shell work alone; ${cost}${unpriced}.`;
   },
   tables: {
@@ -66,20 +96,51 @@ export const subagents: Audit<Data> = {
       caption: 'Model against work done',
       empty: NO_RUNS,
       rows: (data: Data) => data.subagents.byFamily,
-      columns: { family: ['Family', 'text'], runs: ['Runs', 'number'], mechanical: ['Mechanical', 'number'], delegating: ['Delegating', 'number'], workUnknown: ['Work unknown', 'number'], leaks: ['Leaks', 'number'], usd: ['List price', 'usd'] },
+      columns: {
+        family: ['Family', 'text'],
+        runs: ['Runs', 'number'],
+        mechanical: ['Mechanical', 'number'],
+        delegating: ['Delegating', 'number'],
+        workUnknown: ['Work unknown', 'number'],
+        leaks: ['Leaks', 'number'],
+        usd: ['List price', 'usd'],
+      },
     }),
     subagentTypes: table({
       caption: 'Why each agent type got its model',
       empty: NO_RUNS,
       rows: (data: Data) => data.subagents.byType,
-      columns: { agentType: ['Agent type', 'text'], parentModel: ['Parent', 'text'], requestedModel: ['Requested', 'text'], model: ['Served', 'text'], cause: ['Cause', 'text'], runs: ['Runs', 'number'], leaks: ['Leaks', 'number'], usd: ['List price', 'usd'] },
+      columns: {
+        agentType: ['Agent type', 'text'],
+        parentModel: ['Parent', 'text'],
+        requestedModel: ['Requested', 'text'],
+        model: ['Served', 'text'],
+        cause: ['Cause', 'text'],
+        runs: ['Runs', 'number'],
+        leaks: ['Leaks', 'number'],
+        usd: ['List price', 'usd'],
+      },
     }),
-    subagentCauses: table({ caption: 'Runs by cause', empty: NO_RUNS, rows: (data: Data) => data.subagents.byCause, columns: { cause: ['Cause', 'text'], runs: ['Runs', 'number'] } }),
+    subagentCauses: table({
+      caption: 'Runs by cause',
+      empty: NO_RUNS,
+      rows: (data: Data) => data.subagents.byCause,
+      columns: { cause: ['Cause', 'text'], runs: ['Runs', 'number'] },
+    }),
     leaks: table({
       caption: 'Runs that leaked',
       empty: 'No run leaked.',
       rows: (data: Data) => data.subagents.leakedRuns,
-      columns: { startedAt: ['Started', 'time'], project: ['Project', 'project'], agentType: ['Agent type', 'text'], model: ['Model', 'text'], calls: ['Calls', 'number'], usd: ['List price', 'usd'], usdOnSonnet: ['On Sonnet', 'usd'], usdOnHaiku: ['On Haiku', 'usd'] },
+      columns: {
+        startedAt: ['Started', 'time'],
+        project: ['Project', 'project'],
+        agentType: ['Agent type', 'text'],
+        model: ['Model', 'text'],
+        calls: ['Calls', 'number'],
+        usd: ['List price', 'usd'],
+        usdOnSonnet: ['On Sonnet', 'usd'],
+        usdOnHaiku: ['On Haiku', 'usd'],
+      },
     }),
     modelNotes: table({
       caption: 'Leaks that need a choice from you',

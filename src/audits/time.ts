@@ -7,12 +7,27 @@ import { type Audit, type Context, type DataOf, table } from './audit.ts';
 /** Only sessions' own time is split. A subagent's is the time that its session waited for it. */
 async function run({ db, history }: Context) {
   const { sessions, transcripts } = history.shown;
-  const inSession = ({ transcriptId }: { transcriptId: number }): boolean => history.byId.get(transcriptId)?.kind === 'session';
-  const hookWaits = await db.selectFrom('hookRuns').select(({ fn }) => ['transcriptId', fn.sum<number>('waitMs').as('ms')]).where(history.shownFacts).groupBy('transcriptId').execute();
-  const events = await db.selectFrom('events').select(['transcriptId', 'kind', 'durationMs']).where('kind', 'in', ['compaction', 'background-wait']).where(history.shownFacts).execute();
+  const inSession = ({ transcriptId }: { transcriptId: number }): boolean =>
+    history.byId.get(transcriptId)?.kind === 'session';
+  const hookWaits = await db
+    .selectFrom('hookRuns')
+    .select(({ fn }) => ['transcriptId', fn.sum<number>('waitMs').as('ms')])
+    .where(history.shownFacts)
+    .groupBy('transcriptId')
+    .execute();
+  const events = await db
+    .selectFrom('events')
+    .select(['transcriptId', 'kind', 'durationMs'])
+    .where('kind', 'in', ['compaction', 'background-wait'])
+    .where(history.shownFacts)
+    .execute();
   const pauses = groupBy(events.filter(inSession), ({ kind }) => kind);
-  const paused = (kind: 'compaction' | 'background-wait'): number => sum(pauses.get(kind) ?? [], ({ durationMs }) => durationMs);
-  const waited = (delegated: boolean): number => sum(sessions, ({ shownCalls }) => sum(shownCalls, ({ tool, waitMs }) => ((workOf(tool) === 'delegate') === delegated ? waitMs : 0)));
+  const paused = (kind: 'compaction' | 'background-wait'): number =>
+    sum(pauses.get(kind) ?? [], ({ durationMs }) => durationMs);
+  const waited = (delegated: boolean): number =>
+    sum(sessions, ({ shownCalls }) =>
+      sum(shownCalls, ({ tool, waitMs }) => ((workOf(tool) === 'delegate') === delegated ? waitMs : 0)),
+    );
 
   const spent = Object.entries({
     model: sum(sessions, ({ shownRequests }) => sum(shownRequests, ({ modelMs }) => modelMs)),
@@ -22,17 +37,33 @@ async function run({ db, history }: Context) {
     compaction: paused('compaction'),
   });
   const activeMs = sum(spent, ([, ms]) => ms);
-  const timed = transcripts.flatMap(({ shownRequests }) => shownRequests).filter(({ modelMs, advisor }) => modelMs > 0 && !advisor);
+  const timed = transcripts
+    .flatMap(({ shownRequests }) => shownRequests)
+    .filter(({ modelMs, advisor }) => modelMs > 0 && !advisor);
   const speeds = [...groupBy(timed, ({ model }) => parseModel(model).label)].map(([model, groups]) => {
     const [output, modelMs] = [sum(groups, (group) => group.output), sum(groups, (group) => group.modelMs)];
-    return { model, requests: sum(groups, (group) => group.requests), output, modelMs, tokensPerSecond: Math.round((output / modelMs) * 1000) };
+    return {
+      model,
+      requests: sum(groups, (group) => group.requests),
+      output,
+      modelMs,
+      tokensPerSecond: Math.round((output / modelMs) * 1000),
+    };
   });
   return {
     time: {
       activeMs,
-      split: ranked(spent, ([, ms]) => ms, ([activity]) => activity).map(([activity, ms]) => ({ activity, ms, share: ratio(ms, activeMs) })),
+      split: ranked(
+        spent,
+        ([, ms]) => ms,
+        ([activity]) => activity,
+      ).map(([activity, ms]) => ({ activity, ms, share: ratio(ms, activeMs) })),
       untimedCompactions: count(pauses.get('compaction') ?? [], ({ durationMs }) => durationMs === null),
-      speeds: ranked(speeds, ({ modelMs }) => modelMs, ({ model }) => model),
+      speeds: ranked(
+        speeds,
+        ({ modelMs }) => modelMs,
+        ({ model }) => model,
+      ),
     },
   };
 }
@@ -45,7 +76,17 @@ export const time: Audit<Data> = {
   question: 'Where does the time go?',
   run,
   answer: ({ time: { activeMs, split } }) =>
-    activeMs === 0 ? NO_TIMES : `Of ${duration(activeMs)} of active time, ${list(split.filter(({ ms }) => ms > 0).slice(0, 3).map(({ activity, share }) => `${percent(share ?? 0)} went to ${activity === 'model' ? 'the model' : activity}`))}.`,
+    activeMs === 0
+      ? NO_TIMES
+      : `Of ${duration(activeMs)} of active time, ${list(
+          split
+            .filter(({ ms }) => ms > 0)
+            .slice(0, 3)
+            .map(
+              ({ activity, share }) =>
+                `${percent(share ?? 0)} went to ${activity === 'model' ? 'the model' : activity}`,
+            ),
+        )}.`,
   tables: {
     time: table({
       caption: 'Active time',
@@ -57,7 +98,13 @@ export const time: Audit<Data> = {
       caption: 'Output speed, with the wait for the first token',
       empty: NO_TIMES,
       rows: (data: Data) => data.time.speeds,
-      columns: { model: ['Model', 'text'], requests: ['Requests', 'number'], output: ['Output tokens', 'number'], modelMs: ['Time', 'duration'], tokensPerSecond: ['Tokens a second', 'number'] },
+      columns: {
+        model: ['Model', 'text'],
+        requests: ['Requests', 'number'],
+        output: ['Output tokens', 'number'],
+        modelMs: ['Time', 'duration'],
+        tokensPerSecond: ['Tokens a second', 'number'],
+      },
     }),
   },
 };

@@ -11,12 +11,21 @@ import { tally } from './tally.ts';
 export type ToolState = 'used' | 'denied' | 'loaded-unused' | 'deferred' | 'not-offered' | 'unknown';
 
 /** Each tool's newest known schema size. A recorded size beats one from the table, and a session's beats a subagent's. */
-function schemaSizes(transcripts: readonly Transcript[]): Map<string, { chars: number; source: 'recorded' | 'table' | null }> {
-  const standing = ({ kind, loadout }: Transcript): number => Number(loadout.schemas === 'recorded') * 2 + Number(kind === 'session');
-  const newestFirst = new Set(transcripts.toReversed().sort((a, b) => standing(b) - standing(a)).map(({ loadout }) => loadout));
+function schemaSizes(
+  transcripts: readonly Transcript[],
+): Map<string, { chars: number; source: 'recorded' | 'table' | null }> {
+  const standing = ({ kind, loadout }: Transcript): number =>
+    Number(loadout.schemas === 'recorded') * 2 + Number(kind === 'session');
+  const newestFirst = new Set(
+    transcripts
+      .toReversed()
+      .sort((a, b) => standing(b) - standing(a))
+      .map(({ loadout }) => loadout),
+  );
   const sizes = new Map<string, { chars: number; source: 'recorded' | 'table' | null }>();
   for (const { parts, schemas } of newestFirst) {
-    for (const [kind, name, chars] of parts) if (kind === 'tool' && !sizes.has(name)) sizes.set(name, { chars, source: schemas });
+    for (const [kind, name, chars] of parts)
+      if (kind === 'tool' && !sizes.has(name)) sizes.set(name, { chars, source: schemas });
   }
   return sizes;
 }
@@ -26,11 +35,14 @@ function run(context: Context) {
   const { sessions } = history.shown;
   const sizes = schemaSizes(history.transcripts);
   const profiles = [...new Set(sessions.map(context.profileOf))];
-  const inFull = memoize(({ parts }: Transcript['loadout']) => new Set(parts.filter(([kind]) => kind === 'tool').map(([, name]) => name)));
+  const inFull = memoize(
+    ({ parts }: Transcript['loadout']) => new Set(parts.filter(([kind]) => kind === 'tool').map(([, name]) => name)),
+  );
 
   function stateOf(item: Item, calls: number): ToolState {
     if (calls > 0) return 'used';
-    const everywhere = profiles.length > 0 ? profiles : context.installations.map((installation) => installation.everywhere);
+    const everywhere =
+      profiles.length > 0 ? profiles : context.installations.map((installation) => installation.everywhere);
     if (everywhere.every((profile) => isSwitchedOff(item, profile))) return 'denied';
     const { presence } = context.presence(item, sessions);
     return presence === 'loaded' ? 'loaded-unused' : presence;
@@ -42,14 +54,24 @@ function run(context: Context) {
     const state = stateOf(item, usage.calls);
     const loaded = sizes.has(name) ? sessions.filter(({ loadout }) => inFull(loadout).has(name)) : [];
     return {
-      name, ...usage, state, owner, plugin,
+      name,
+      ...usage,
+      state,
+      owner,
+      plugin,
       schemaChars: sizes.get(name)?.chars ?? null,
       source: sizes.get(name)?.source ?? null,
       loadedSessions: loaded.length,
       evidence: state === 'loaded-unused' ? loadedSentence(loaded, sessions) : null,
     };
   });
-  return { tools: ranked(tools, ({ calls, schemaChars }) => (calls > 0 ? calls : -1 / ((schemaChars ?? 0) + 2)), ({ name }) => name) };
+  return {
+    tools: ranked(
+      tools,
+      ({ calls, schemaChars }) => (calls > 0 ? calls : -1 / ((schemaChars ?? 0) + 2)),
+      ({ name }) => name,
+    ),
+  };
 }
 
 type Data = DataOf<typeof run>;
@@ -72,9 +94,15 @@ export const tools: Audit<Data> = {
       empty: 'No tools are known.',
       rows: (data: Data) => data.tools,
       columns: {
-        name: ['Tool', 'text'], state: ['State', 'text'], calls: ['Calls', 'number'], transcripts: ['Transcripts', 'number'],
-        mainCalls: ['In sessions', 'number'], subagentCalls: ['In subagents', 'number'], schemaChars: ['Schema chars', 'number'],
-        lastUsed: ['Last used', 'date'], trend: ['Trend', 'trend'],
+        name: ['Tool', 'text'],
+        state: ['State', 'text'],
+        calls: ['Calls', 'number'],
+        transcripts: ['Transcripts', 'number'],
+        mainCalls: ['In sessions', 'number'],
+        subagentCalls: ['In subagents', 'number'],
+        schemaChars: ['Schema chars', 'number'],
+        lastUsed: ['Last used', 'date'],
+        trend: ['Trend', 'trend'],
       },
     }),
   },
@@ -88,8 +116,15 @@ export const unusedTools: Audit<Data> = {
   answer(data) {
     const unused = inState(data, 'loaded-unused');
     const mcpTools = count(unused, ({ name }) => isMcpTool(name));
-    const names = [...unused.filter(({ name }) => !isMcpTool(name)).map(({ name }) => name), ...(mcpTools > 0 ? [counted(mcpTools, 'MCP tool')] : [])];
-    if (unused.length > 0) return `${list(names, 6)}: ${counted(sum(unused, ({ schemaChars }) => schemaChars), 'character')} of schema went out with every request, and no call came back.`;
+    const names = [
+      ...unused.filter(({ name }) => !isMcpTool(name)).map(({ name }) => name),
+      ...(mcpTools > 0 ? [counted(mcpTools, 'MCP tool')] : []),
+    ];
+    if (unused.length > 0)
+      return `${list(names, 6)}: ${counted(
+        sum(unused, ({ schemaChars }) => schemaChars),
+        'character',
+      )} of schema went out with every request, and no call came back.`;
     return inState(data, 'unknown').length > 0
       ? 'These transcripts do not record which tools were loaded, so it cannot be told.'
       : 'Nothing: every tool whose schema is sent has been called.';
@@ -99,12 +134,19 @@ export const unusedTools: Audit<Data> = {
       caption: 'Loaded and never called',
       empty: 'No tool is known to be loaded and unused.',
       rows: (data: Data) => inState(data, 'loaded-unused'),
-      columns: { name: ['Tool', 'text'], owner: ['Owner', 'owner'], schemaChars: ['Schema chars', 'number'], source: ['Size from', 'text'], evidence: ['Evidence', 'prose'] },
+      columns: {
+        name: ['Tool', 'text'],
+        owner: ['Owner', 'owner'],
+        schemaChars: ['Schema chars', 'number'],
+        source: ['Size from', 'text'],
+        evidence: ['Evidence', 'prose'],
+      },
     }),
     protectedTools: table({
       caption: 'Tools that must not be denied',
       empty: 'None.',
-      rows: () => [...BUILT_IN_TOOLS].flatMap(([name, tool]) => (tool.protected ? [{ name, reason: tool.protected }] : [])),
+      rows: () =>
+        [...BUILT_IN_TOOLS].flatMap(([name, tool]) => (tool.protected ? [{ name, reason: tool.protected }] : [])),
       columns: { name: ['Tool', 'text'], reason: ['Why', 'prose'] },
     }),
   },

@@ -38,16 +38,36 @@ async function dailyPeaks({ db, history }: Context) {
   });
   return [...groupBy(windows, ({ start }) => date(start)).values()]
     .flatMap((day) => maxBy(day, (window) => window.freshTokens) ?? [])
-    .map(({ start, ...tokens }) => ({ endedAt: iso(start + SLOT_MS - 1), ...tokens, freshPerHour: Math.round(tokens.freshTokens / 5) }));
+    .map(({ start, ...tokens }) => ({
+      endedAt: iso(start + SLOT_MS - 1),
+      ...tokens,
+      freshPerHour: Math.round(tokens.freshTokens / 5),
+    }));
 }
 
 async function run(context: Context) {
   const { db, history } = context;
   const groups = history.shown.transcripts.flatMap(({ shownRequests }) => shownRequests);
-  const total = (own: RequestGroup[], key: 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h' | 'requests'): number => sum(own, (group) => group[key]);
+  const total = (
+    own: RequestGroup[],
+    key: 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h' | 'requests',
+  ): number => sum(own, (group) => group[key]);
   const totals = (own: RequestGroup[]) => {
-    const [input, cacheRead, cacheWrite, cacheWrite1h] = [total(own, 'input'), total(own, 'cacheRead'), total(own, 'cacheWrite'), total(own, 'cacheWrite1h')];
-    return { input, output: total(own, 'output'), cacheRead, cacheWrite5m: cacheWrite - cacheWrite1h, cacheWrite1h, hitRatio: ratio(cacheRead, input + cacheRead + cacheWrite), usd: listPrice(own) };
+    const [input, cacheRead, cacheWrite, cacheWrite1h] = [
+      total(own, 'input'),
+      total(own, 'cacheRead'),
+      total(own, 'cacheWrite'),
+      total(own, 'cacheWrite1h'),
+    ];
+    return {
+      input,
+      output: total(own, 'output'),
+      cacheRead,
+      cacheWrite5m: cacheWrite - cacheWrite1h,
+      cacheWrite1h,
+      hitRatio: ratio(cacheRead, input + cacheRead + cacheWrite),
+      usd: listPrice(own),
+    };
   };
   // The cache had run out: the gap outlasted it, and more was written than read.
   const rebuilds = await db
@@ -58,16 +78,29 @@ async function run(context: Context) {
     .where(history.shownFacts)
     .execute();
   const peaks = await dailyPeaks(context);
-  const byModel = [...groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({ model, requests: total(own.filter(({ advisor }) => !advisor), 'requests'), ...totals(own) }));
+  const byModel = [...groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({
+    model,
+    requests: total(
+      own.filter(({ advisor }) => !advisor),
+      'requests',
+    ),
+    ...totals(own),
+  }));
   return {
     windows: { peaks: peaks.reverse(), medianFreshTokens: median(peaks.map(({ freshTokens }) => freshTokens)) },
     cache: {
       ...totals(groups),
       rebuilds: rebuilds.length,
       rebuiltTokens: sum(rebuilds, ({ cacheWrite }) => cacheWrite),
-      rebuiltUsd: listPrice(rebuilds.map((rebuild) => ({ ...rebuild, input: 0, output: 0, cacheRead: 0, longPrompt: 0 }))),
+      rebuiltUsd: listPrice(
+        rebuilds.map((rebuild) => ({ ...rebuild, input: 0, output: 0, cacheRead: 0, longPrompt: 0 })),
+      ),
     },
-    models: ranked(byModel, ({ requests }) => requests, ({ model }) => model),
+    models: ranked(
+      byModel,
+      ({ requests }) => requests,
+      ({ model }) => model,
+    ),
   };
 }
 
@@ -76,10 +109,17 @@ const NO_REQUESTS = 'No request was made in this period.';
 
 function findings({ cache: { rebuilds, rebuiltTokens, rebuiltUsd, usd: allUsd } }: Data): Finding[] {
   if (rebuilds < COSTLY_REBUILDS.count || !rebuiltUsd || rebuiltUsd < (allUsd ?? 0) * COSTLY_REBUILDS.share) return [];
-  return [{
-    title: 'Idle sessions rebuild their cache', evidence: `${counted(rebuilds, 'rebuild')} wrote ${about(rebuiltTokens)} tokens again`, unit: 'usd', value: rebuiltUsd, impact: `${usd(rebuiltUsd)} at list price`,
-    advice: 'Run /compact before a long break, or start a new session after one, rather than going on in a long conversation.',
-  }];
+  return [
+    {
+      title: 'Idle sessions rebuild their cache',
+      evidence: `${counted(rebuilds, 'rebuild')} wrote ${about(rebuiltTokens)} tokens again`,
+      unit: 'usd',
+      value: rebuiltUsd,
+      impact: `${usd(rebuiltUsd)} at list price`,
+      advice:
+        'Run /compact before a long break, or start a new session after one, rather than going on in a long conversation.',
+    },
+  ];
 }
 
 export const windows: Audit<Data> = {
@@ -97,13 +137,27 @@ export const windows: Audit<Data> = {
       caption: 'Each day’s fullest five hours',
       empty: NO_REQUESTS,
       rows: (data: Data) => data.windows.peaks,
-      columns: { endedAt: ['Ended', 'time'], freshTokens: ['Fresh tokens', 'number'], freshPerHour: ['An hour', 'number'], cacheRead: ['Read from cache', 'number'] },
+      columns: {
+        endedAt: ['Ended', 'time'],
+        freshTokens: ['Fresh tokens', 'number'],
+        freshPerHour: ['An hour', 'number'],
+        cacheRead: ['Read from cache', 'number'],
+      },
     }),
     models: table({
       caption: 'Tokens by model',
       empty: NO_REQUESTS,
       rows: (data: Data) => data.models,
-      columns: { model: ['Model', 'text'], requests: ['Requests', 'number'], output: ['Output', 'number'], cacheRead: ['Cache read', 'number'], cacheWrite5m: ['5-minute writes', 'number'], cacheWrite1h: ['1-hour writes', 'number'], hitRatio: ['Hit ratio', 'percent'], usd: ['List price', 'usd'] },
+      columns: {
+        model: ['Model', 'text'],
+        requests: ['Requests', 'number'],
+        output: ['Output', 'number'],
+        cacheRead: ['Cache read', 'number'],
+        cacheWrite5m: ['5-minute writes', 'number'],
+        cacheWrite1h: ['1-hour writes', 'number'],
+        hitRatio: ['Hit ratio', 'percent'],
+        usd: ['List price', 'usd'],
+      },
     }),
   },
 };

@@ -7,5 +7,9 @@ export const COMMON_PROGRAMS: readonly string[] = [...programs.common, ...SAME_J
 
 /** The command-line tool that does an MCP server's job, going by a word of the server's name. */
 export function programLike(server: string): string | undefined {
-  return server.toLowerCase().split(/[^a-z0-9]+/).map((word) => SAME_JOB.get(word)).find(Boolean);
+  return server
+    .toLowerCase()
+    .split(/[^a-z0-9]+/)
+    .map((word) => SAME_JOB.get(word))
+    .find(Boolean);
 }

@@ -1,5 +1,112 @@
-import { withStore } from '../store/database.ts';
-import { ingest } from '../store/ingest.ts';
-import { sql } from 'kysely';
-await withStore(process.argv[3]!, async (s) => { console.log(await ingest(s, { configDirs: [process.argv[2]!], projectOf: (c) => c, threads: process.env.T ? +process.env.T : undefined }), performance.now());
-if (process.argv[4]) console.log((await sql`select (select count(*) from calls) c, count(*), sum(input), sum(output), sum(cacheRead), sum(cacheWrite) from requests`.execute(s.db)).rows) });
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import { errorCode, errorMessage, UsageError, UserError } from '../errors.ts';
+import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
+import { notice } from './terminal.ts';
+
+const EXAMPLES = `
+Examples:
+  cc-tool-audit --open                      audit your history and open the report
+  cc-tool-audit --demo --open               the same on a generated history
+  cc-tool-audit --since 30d --project api   one project, the last 30 days
+  cc-tool-audit verify                      measure the plan on your own client
+  cc-tool-audit apply deny-tool:Workflow    apply one action
+  cc-tool-audit query tools --select name,calls --limit 5`;
+
+// Each command loads its own code, which keeps `--help` and `ingest` quick.
+const program = new Command('cc-tool-audit')
+  .description(
+    'Audit Claude Code from its transcripts: what is loaded and never used, which subagents run on the wrong model, and the settings that fix it.',
+  )
+  .version(version)
+  .option(
+    '--config-dir <dir>',
+    'a Claude Code config folder; repeatable (default: CLAUDE_CONFIG_DIR, else ~/.claude)',
+    (dir: string, dirs: string[] = []) => [...dirs, dir],
+  )
+  .option('--db <file>', 'the database (default: in your data folder)')
+  .option('--out <file>', 'the report (default: in your data folder)')
+  .option('--since <date>', 'show from this day on: 2026-12-01, or 30d', parseSince)
+  .option('--until <date>', 'show up to and including this day', parseUntil)
+  .option('--project <dir>', 'show one project, by path or folder name')
+  .option('--json', 'print JSON in place of the summary; the report is written only with --out')
+  .option('--open', 'open the report in a browser')
+  .option('--redact', 'replace projects, paths and private names with aliases, for sharing')
+  .option('--demo', 'audit a generated history, and leave your database alone')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (message) => notice(...message.trimEnd().split('\n')) })
+  .showHelpAfterError('Run cc-tool-audit --help for usage.')
+  .addHelpText('after', EXAMPLES)
+  .exitOverride()
+  .allowExcessArguments();
+
+function command(name: string, description: string): Command {
+  return program.command(name).description(description).allowExcessArguments(false);
+}
+
+program.action(async (options: Options) => {
+  const [unknown] = program.args;
+  if (unknown !== undefined)
+    throw new UsageError(
+      `There is no command "${unknown}". The commands are ${program.commands.map((known) => known.name()).join(', ')}.`,
+    );
+  await (await import('./commands/audit.ts')).auditCommand(options);
+});
+command('ingest', 'store what is new, silently: for cron or a SessionEnd hook').action(async () =>
+  (await import('./commands/ingest.ts')).ingestCommand(program.opts()),
+);
+command('apply [id...]', 'show the diff, ask, and write; with no id, every startup action')
+  .option('-y, --yes', 'do not ask')
+  .option('--dry-run', 'show the diff and stop')
+  .addOption(
+    new Option('--model <alias>', 'the model that model actions choose').choices(['sonnet', 'haiku']).default('sonnet'),
+  )
+  .action(async (ids: string[], own) =>
+    (await import('./commands/apply.ts')).applyCommand(ids, { ...program.opts(), ...own }),
+  );
+command('undo', 'take the last apply back').action(async () =>
+  (await import('./commands/undo.ts')).undoCommand(program.opts()),
+);
+command('keep <id>', 'stop proposing an action')
+  .option('--forget', 'propose it again')
+  .action(async (id: string, own) =>
+    (await import('./commands/keep.ts')).keepCommand(id, { ...program.opts(), ...own }),
+  );
+command('verify', 'measure the plan on your own client, without applying it or spending tokens')
+  .option('--claude <program>', 'the client to run', 'claude')
+  .action(async (own) => (await import('./commands/verify.ts')).verifyCommand({ ...program.opts(), ...own }));
+command('query [table]', 'print one table of the audit as JSON')
+  .option('--select <fields>', 'only these fields, separated by commas')
+  .option('--limit <rows>', 'rows a page', parseLimit, 50)
+  .option('--cursor <cursor>', 'the nextCursor of the page before')
+  .option('--detailed', 'every field')
+  .action(async (name: string | undefined, own) =>
+    (await import('./commands/query.ts')).queryCommand(name, { ...program.opts(), ...own }),
+  );
+command('forget <project>', 'delete one project’s facts from the database')
+  .option('-y, --yes', 'do not ask')
+  .action(async (project: string, own) =>
+    (await import('./commands/forget.ts')).forgetCommand(project, { ...program.opts(), ...own }),
+  );
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const isExpected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  notice(
+    ...(isExpected || !(error instanceof Error)
+      ? [`cc-tool-audit: ${errorMessage(error)}`]
+      : `cc-tool-audit: this is a bug. ${error.stack}`.split('\n')),
+  );
+  return error instanceof UsageError ? 2 : 1;
+}
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    // A reader such as `head` has seen enough. Work under way, such as an apply, still finishes.
+    if (errorCode(error) !== 'EPIPE') throw error;
+  });
+}
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error);
+});

@@ -40,7 +40,10 @@ export function loadCallGroups(db: Database, filter: Filter, from: number, stepM
   return db
     .selectFrom('calls')
     .select(({ fn }) => [
-      'transcriptId', 'tool', 'target', step.as('step'),
+      'transcriptId',
+      'tool',
+      'target',
+      step.as('step'),
       fn.countAll<number>().as('calls'),
       fn.count<number>('failure').as('failures'),
       fn.max('at').as('lastAt'),
@@ -55,11 +58,17 @@ export function loadRequestGroups(db: Database, filter: Filter): Promise<Request
   return db
     .selectFrom('requests')
     .select(({ fn }) => [
-      'transcriptId', 'model', 'advisor', 'fast', 'usOnly',
+      'transcriptId',
+      'model',
+      'advisor',
+      'fast',
+      'usOnly',
       sql<number>`input + cacheRead + cacheWrite > ${LONG_PROMPT_TOKENS}`.as('longPrompt'),
       sql<number>`${timeCondition(filter)}`.as('inDates'),
       fn.countAll<number>().as('requests'),
-      ...(['input', 'output', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'modelMs'] as const).map((column) => fn.sum<number>(column).as(column)),
+      ...(['input', 'output', 'cacheRead', 'cacheWrite', 'cacheWrite1h', 'modelMs'] as const).map((column) =>
+        fn.sum<number>(column).as(column),
+      ),
       sql<number>`sum(not finished)`.as('unfinished'),
       sql<number>`sum(cacheRead = 0 and cacheWrite > 0)`.as('written'),
       sql<number>`sum(cacheRead = 0 and cacheWrite1h > 0)`.as('written1h'),

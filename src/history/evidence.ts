@@ -33,10 +33,14 @@ export async function gatherEvidence(
     installations.find(({ configDir }) => configDirs.includes(configDir)) ?? installations[0];
   const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);
   return {
-    db, scan, history, installations,
+    db,
+    scan,
+    history,
+    installations,
     items: await loadItems(db, history, installations),
     runs: judgeRuns(history, profileOf),
-    installationOf, profileOf,
+    installationOf,
+    profileOf,
     presence(item, sessions) {
       const isOffIn = memoize((profile: Profile) => isSwitchedOff(item, profile));
       return presenceOf(item, sessions, (session) => isOffIn(profileOf(session)));

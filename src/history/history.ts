@@ -70,13 +70,20 @@ function loadRows(db: Database): Promise<Row[]> {
 
 /** Folders that have moved, or were only named once, leave their sessions in the totals but out of the evidence. */
 async function loadConfigDirs(db: Database): Promise<Map<number, { configDir: string }[]>> {
-  const rows = await db.selectFrom('transcriptFiles').innerJoin('files', 'files.id', 'fileId').select(['transcriptId', 'configDir']).execute();
+  const rows = await db
+    .selectFrom('transcriptFiles')
+    .innerJoin('files', 'files.id', 'fileId')
+    .select(['transcriptId', 'configDir'])
+    .execute();
   return groupBy(rows, ({ transcriptId }) => transcriptId);
 }
 
 function servedMost(requests: RequestGroup[]): string | null | undefined {
   if (requests.length < 2) return requests[0]?.model;
-  const byModel = groupBy(requests.filter(({ advisor }) => !advisor), ({ model }) => model);
+  const byModel = groupBy(
+    requests.filter(({ advisor }) => !advisor),
+    ({ model }) => model,
+  );
   return maxBy(byModel, ([, groups]) => sum(groups, (group) => group.requests))?.[0];
 }
 
@@ -84,9 +91,25 @@ function servedMost(requests: RequestGroup[]): string | null | undefined {
 function runFromResult(spawn: Spawn, parent: Transcript, id: number): Transcript {
   const model = parseModel(spawn.resolvedModel);
   return {
-    ...parent, id, agentId: spawn.agentId, kind: 'run', startedAt: spawn.at, endedAt: spawn.completedAt ?? spawn.at, model, firstModel: model,
-    loadout: loadoutOf([], null), startupTokens: null, promptChars: 0, agentType: spawn.agentType, namedModel: null, spawn, resultOnly: true,
-    calls: [], requests: [], shownCalls: [], shownRequests: [],
+    ...parent,
+    id,
+    agentId: spawn.agentId,
+    kind: 'run',
+    startedAt: spawn.at,
+    endedAt: spawn.completedAt ?? spawn.at,
+    model,
+    firstModel: model,
+    loadout: loadoutOf([], null),
+    startupTokens: null,
+    promptChars: 0,
+    agentType: spawn.agentType,
+    namedModel: null,
+    spawn,
+    resultOnly: true,
+    calls: [],
+    requests: [],
+    shownCalls: [],
+    shownRequests: [],
   };
 }
 
@@ -99,7 +122,9 @@ export async function loadHistory(db: Database, filter: Filter): Promise<History
   const calls = groupBy(await loadCallGroups(db, filter, trendFrom, stepMs), (group) => group.transcriptId);
   const requests = groupBy(await loadRequestGroups(db, filter), (group) => group.transcriptId);
   const spawns = await db.selectFrom('spawns').selectAll().orderBy('at').orderBy('id').execute();
-  const startups = new Map((await db.selectFrom('startups').select(['id', 'parts']).execute()).map(({ id, parts }) => [id, parts]));
+  const startups = new Map(
+    (await db.selectFrom('startups').select(['id', 'parts']).execute()).map(({ id, parts }) => [id, parts]),
+  );
   const configDirs = await loadConfigDirs(db);
 
   const mains = new Map(rows.filter(({ agentId }) => agentId === null).map((row) => [row.session, row]));
@@ -123,7 +148,12 @@ export async function loadHistory(db: Database, filter: Filter): Promise<History
 
   function spawnOf({ spawnId, agentId, session }: Row): Spawn | null {
     const byAgent = agentId === null ? [] : (spawnsByAgent.get(agentId) ?? []);
-    return spawnsById.get(spawnId ?? '') ?? byAgent.find(({ transcriptId }) => sessionOf.get(transcriptId) === session) ?? byAgent[0] ?? null;
+    return (
+      spawnsById.get(spawnId ?? '') ??
+      byAgent.find(({ transcriptId }) => sessionOf.get(transcriptId) === session) ??
+      byAgent[0] ??
+      null
+    );
   }
 
   const transcripts = rows.map((row): Transcript => {
@@ -136,37 +166,69 @@ export async function loadHistory(db: Database, filter: Filter): Promise<History
     const startedAt = row.startedAt ?? 0;
     const spawn = spawnOf(row);
     return {
-      id, session, agentId, kind: kindOf(row), project,
+      id,
+      session,
+      agentId,
+      kind: kindOf(row),
+      project,
       configDirs: unique(configDirs.get(id)?.map(({ configDir }) => configDir) ?? []),
-      version, entrypoint, startedAt, endedAt: row.endedAt ?? startedAt,
+      version,
+      entrypoint,
+      startedAt,
+      endedAt: row.endedAt ?? startedAt,
       model: parseModel(servedMost(ownRequests) ?? row.model),
       firstModel: parseModel(row.model),
       loadout: sharedLoadout(JSON.stringify([row.startupId, agentId === null ? { version, entrypoint } : null])),
       startupTokens: row.ownsFirst ? row.startupTokens : null,
       promptChars: row.promptChars ?? 0,
       agentType: row.agentType ?? spawn?.agentType ?? null,
-      namedModel: row.namedModel, spawn, resultOnly: false, calls: ownCalls, requests: ownRequests,
-      shown: shownCalls.length + shownRequests.length > 0 || (inProject && !ownsAnything(row) && includesTime(filter, startedAt)),
-      shownCalls, shownRequests,
+      namedModel: row.namedModel,
+      spawn,
+      resultOnly: false,
+      calls: ownCalls,
+      requests: ownRequests,
+      shown:
+        shownCalls.length + shownRequests.length > 0 ||
+        (inProject && !ownsAnything(row) && includesTime(filter, startedAt)),
+      shownCalls,
+      shownRequests,
     };
   });
 
   const byId = new Map(transcripts.map((transcript) => [transcript.id, transcript]));
-  const agentsWithRows = new Set(transcripts.filter(({ kind }) => kind === 'run').flatMap(({ agentId, spawn }) => [agentId, spawn?.agentId]));
+  const agentsWithRows = new Set(
+    transcripts.filter(({ kind }) => kind === 'run').flatMap(({ agentId, spawn }) => [agentId, spawn?.agentId]),
+  );
   for (const [agentId, candidates] of spawnsByAgent) {
     const spawn = agentsWithRows.has(agentId) ? undefined : candidates.find(({ completedAt }) => completedAt !== null);
     const parent = spawn && byId.get(spawn.transcriptId);
-    if (parent) transcripts.push({ ...runFromResult(spawn, parent, -transcripts.length), shown: parent.shown && includesTime(filter, spawn.at) });
+    if (parent)
+      transcripts.push({
+        ...runFromResult(spawn, parent, -transcripts.length),
+        shown: parent.shown && includesTime(filter, spawn.at),
+      });
   }
 
-  transcripts.sort((a, b) => a.startedAt - b.startedAt || compareText(a.session, b.session) || compareText(a.agentId ?? '', b.agentId ?? ''));
+  transcripts.sort(
+    (a, b) =>
+      a.startedAt - b.startedAt || compareText(a.session, b.session) || compareText(a.agentId ?? '', b.agentId ?? ''),
+  );
   const shown = transcripts.filter((transcript) => transcript.shown);
   const inProject = JSON.stringify(transcripts.filter(({ project }) => project === filter.project).map(({ id }) => id));
   return {
-    filter, transcripts, byId,
+    filter,
+    transcripts,
+    byId,
     sessions: transcripts.filter(({ kind }) => kind === 'session'),
-    shown: { transcripts: shown, sessions: shown.filter(({ kind }) => kind === 'session'), runs: shown.filter(({ kind }) => kind === 'run') },
-    shownFacts: filter.project === null ? timeCondition(filter) : sql`${timeCondition(filter)} and transcriptId in (select value from json_each(${inProject}))`,
+    shown: {
+      transcripts: shown,
+      sessions: shown.filter(({ kind }) => kind === 'session'),
+      runs: shown.filter(({ kind }) => kind === 'run'),
+    },
+    shownFacts:
+      filter.project === null
+        ? timeCondition(filter)
+        : sql`${timeCondition(filter)} and transcriptId in (select value from json_each(${inProject}))`,
     stepOf: (time) => Math.max(0, Math.min(TREND_STEPS - 1, Math.floor((time - trendFrom) / stepMs))),
     newest,
   };

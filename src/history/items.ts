@@ -50,7 +50,8 @@ export class Items {
     for (const [name, { onlyIfSeen }] of BUILT_IN_TOOLS) if (!onlyIfSeen) this.get('tool', name);
     const all = [...loadouts];
     // A tool's name cannot be split back into its server's, so the servers' own names come first.
-    for (const { parts } of all) for (const [kind, name] of parts) if (kind === 'mcp-instructions') this.get('server', name);
+    for (const { parts } of all)
+      for (const [kind, name] of parts) if (kind === 'mcp-instructions') this.get('server', name);
     for (const { name } of this.ofKind('server')) this.serverPrefixes.push([`mcp__${wireName(name)}__`, name]);
     this.serverPrefixes.sort(([a], [b]) => b.length - a.length);
     for (const loadout of all) {
@@ -82,7 +83,8 @@ export class Items {
 
   /** A plugin's skill answers to its bare name too. */
   readonly fullSkillName: (name: string) => string = memoize(
-    (name: string) => (this.find('skill', name) ?? this.ofKind('skill').find((skill) => skill.name.endsWith(`:${name}`)))?.name ?? name,
+    (name: string) =>
+      (this.find('skill', name) ?? this.ofKind('skill').find((skill) => skill.name.endsWith(`:${name}`)))?.name ?? name,
   );
 
   private get(kind: ItemKind, name: string, configured?: Ownership): Item {
@@ -97,20 +99,32 @@ export class Items {
   }
 
   private guessOwner(kind: ItemKind, name: string): Ownership {
-    const isBuiltIn = kind === 'tool' || (kind === 'skill' && BUNDLED_SKILLS.has(name)) || (kind === 'agent' && BUILT_IN_AGENTS.has(name));
+    const isBuiltIn =
+      kind === 'tool' ||
+      (kind === 'skill' && BUNDLED_SKILLS.has(name)) ||
+      (kind === 'agent' && BUILT_IN_AGENTS.has(name));
     if (isBuiltIn) return { owner: 'built-in', plugin: null };
     if (kind === 'server' && wireName(name).startsWith('claude_ai_')) return { owner: 'connector', plugin: null };
-    const installed = [...this.pluginKeys.keys()].find((plugin) => kind === 'server' && wireName(name).startsWith(`plugin_${wireName(plugin)}_`));
+    const installed = [...this.pluginKeys.keys()].find(
+      (plugin) => kind === 'server' && wireName(name).startsWith(`plugin_${wireName(plugin)}_`),
+    );
     const prefix = installed ?? (kind === 'server' ? /^plugin[:_]([^:_]+)[:_]/ : /^([^:]+):/).exec(name)?.[1];
     if (kind === 'plugin' || prefix === undefined) return { owner: 'unknown', plugin: null };
     return { owner: 'plugin', plugin: this.pluginKeys.get(prefix) ?? prefix };
   }
 }
 
-export async function loadItems(db: Database, history: History, installations: readonly Installation[]): Promise<Items> {
+export async function loadItems(
+  db: Database,
+  history: History,
+  installations: readonly Installation[],
+): Promise<Items> {
   const items = new Items(installations, new Set(history.transcripts.map(({ loadout }) => loadout)));
   const once = (transcript: Transcript, at: number, how: Use['how']): Use => ({
-    transcript, count: 1, lastAt: at, how,
+    transcript,
+    count: 1,
+    lastAt: at,
+    how,
     step: transcript.shown && includesTime(history.filter, at) ? history.stepOf(at) : -1,
   });
 
@@ -123,17 +137,23 @@ export async function loadItems(db: Database, history: History, installations: r
       else if (target !== null && tool.includes('McpResource')) items.addUse('server', target, use);
     }
     // Workflows, teams and forking skills start agents with no `Agent` call.
-    if (transcript.kind === 'run' && !transcript.spawn && transcript.agentType) items.addUse('agent', agentTypeOf(transcript), once(transcript, transcript.startedAt, 'called'));
+    if (transcript.kind === 'run' && !transcript.spawn && transcript.agentType)
+      items.addUse('agent', agentTypeOf(transcript), once(transcript, transcript.startedAt, 'called'));
   }
 
-  const commands = await db.selectFrom('events').select(['kind', 'name', 'transcriptId', 'at']).where('kind', 'in', ['command-typed', 'skill-typed', 'skill-preloaded']).execute();
+  const commands = await db
+    .selectFrom('events')
+    .select(['kind', 'name', 'transcriptId', 'at'])
+    .where('kind', 'in', ['command-typed', 'skill-typed', 'skill-preloaded'])
+    .execute();
   for (const [name, events] of groupBy(commands, (event) => event.name ?? '')) {
     const isListed = items.find('skill', items.fullSkillName(name)) !== undefined;
     for (const { kind, transcriptId, at } of events) {
       const transcript = history.byId.get(transcriptId);
       const use = transcript && once(transcript, at, kind === 'skill-preloaded' ? 'preloaded' : 'typed');
       if (use && isMcpTool(name)) items.addUse('server', items.serverOf(name), use);
-      else if (use && (isListed || (kind !== 'command-typed' && !BUILT_IN_COMMANDS.has(name)))) items.addUse('skill', name, use);
+      else if (use && (isListed || (kind !== 'command-typed' && !BUILT_IN_COMMANDS.has(name))))
+        items.addUse('skill', name, use);
     }
   }
   return items;

@@ -14,7 +14,10 @@ export function isHeadless(entrypoint: string | null): boolean {
 }
 
 /** Adds the schemas of a session whose client records none, from the table for its version. */
-export function loadoutOf(recorded: readonly Part[], session: { version: string | null; entrypoint: string | null } | null): Loadout {
+export function loadoutOf(
+  recorded: readonly Part[],
+  session: { version: string | null; entrypoint: string | null } | null,
+): Loadout {
   const hasSchemas = recorded.some(([kind]) => kind === 'tool');
   const deferred = new Set(recorded.filter(([kind]) => kind === 'deferred').map(([, name]) => name));
   const table = hasSchemas || !session ? undefined : tableSchemaSizes(session.version);
@@ -22,6 +25,13 @@ export function loadoutOf(recorded: readonly Part[], session: { version: string 
     !deferred.has(tool) &&
     (tool !== 'ToolSearch' || deferred.size > 0) &&
     !(BUILT_IN_TOOLS.get(tool)?.terminalOnly && isHeadless(session?.entrypoint ?? null));
-  const parts = [...recorded, ...(table ?? []).filter(([tool]) => isLoaded(tool)).map(([tool, chars]): Part => ['tool', tool, chars, 0])];
-  return { parts, schemas: hasSchemas ? 'recorded' : table ? 'table' : null, kinds: new Set(parts.map(([kind]) => kind)) };
+  const parts = [
+    ...recorded,
+    ...(table ?? []).filter(([tool]) => isLoaded(tool)).map(([tool, chars]): Part => ['tool', tool, chars, 0]),
+  ];
+  return {
+    parts,
+    schemas: hasSchemas ? 'recorded' : table ? 'table' : null,
+    kinds: new Set(parts.map(([kind]) => kind)),
+  };
 }

@@ -14,5 +14,7 @@ export function includesTime({ since, until }: Filter, time: number): boolean {
 
 /** The same test for a row of a fact table. */
 export function timeCondition({ since, until }: Filter): Expression<SqlBool> {
-  return since === null && until === null ? sql`true` : sql`(at >= ${since ?? 0} and at < ${until ?? Number.MAX_SAFE_INTEGER})`;
+  return since === null && until === null
+    ? sql`true`
+    : sql`(at >= ${since ?? 0} and at < ${until ?? Number.MAX_SAFE_INTEGER})`;
 }

@@ -15,9 +15,12 @@ export function isSwitchedOff(item: Item, profile: Profile): boolean {
     if (kind === 'tool') return deniesTool(settings, name);
     if (kind === 'server') return profile.serversOff.some((server) => wireName(server) === wireName(name));
     if (kind === 'plugin') return owner !== 'unknown' && !isEnabled(profile, name);
-    if (kind === 'agent') return denyRules(settings).some((rule) => rule === `Agent(${name})` || rule === `Task(${name})`);
-    const goesWithWorkflows = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills?.includes(name) && setting(settings, 'disableWorkflows') === true;
-    const bundledOff = owner === 'built-in' && (goesWithWorkflows || setting(settings, 'disableBundledSkills') === true);
+    if (kind === 'agent')
+      return denyRules(settings).some((rule) => rule === `Agent(${name})` || rule === `Task(${name})`);
+    const goesWithWorkflows =
+      BUILT_IN_TOOLS.get('Workflow')?.neededBySkills?.includes(name) && setting(settings, 'disableWorkflows') === true;
+    const bundledOff =
+      owner === 'built-in' && (goesWithWorkflows || setting(settings, 'disableBundledSkills') === true);
     return bundledOff || (owner !== 'plugin' && (setting(settings, 'skillOverrides', name) ?? 'on') !== 'on');
   });
 }
@@ -33,15 +36,31 @@ export function couldTell({ kind, name }: Item, { loadout, entrypoint }: Transcr
 }
 
 /** How the item stands in the newest of `sessions` that tells. One in a project that has no such item does not. */
-export function presenceOf(item: Item, sessions: readonly Transcript[], isOffIn: (session: Transcript) => boolean): { presence: Presence; session?: Transcript } {
+export function presenceOf(
+  item: Item,
+  sessions: readonly Transcript[],
+  isOffIn: (session: Transcript) => boolean,
+): { presence: Presence; session?: Transcript } {
   const isLocal = item.owner !== 'built-in';
-  const projects = isLocal ? new Set(sessions.filter(({ loadout }) => item.loadouts.has(loadout)).map(({ project }) => project)) : null;
+  const projects = isLocal
+    ? new Set(sessions.filter(({ loadout }) => item.loadouts.has(loadout)).map(({ project }) => project))
+    : null;
   const session = sessions.findLast(
-    (candidate) => item.loadouts.has(candidate.loadout) || (couldTell(item, candidate) && (projects?.has(candidate.project) ?? true) && !isOffIn(candidate)),
+    (candidate) =>
+      item.loadouts.has(candidate.loadout) ||
+      (couldTell(item, candidate) && (projects?.has(candidate.project) ?? true) && !isOffIn(candidate)),
   );
-  if (!session) return { presence: sessions.some(({ loadout }) => loadout.schemas === 'recorded' || loadout.kinds.has('deferred') && loadout.schemas) ? 'not-offered' : 'unknown' };
+  if (!session)
+    return {
+      presence: sessions.some(
+        ({ loadout }) => loadout.schemas === 'recorded' || (loadout.kinds.has('deferred') && loadout.schemas),
+      )
+        ? 'not-offered'
+        : 'unknown',
+    };
   if (!item.loadouts.has(session.loadout)) return { presence: 'not-offered', session };
-  const inFull = item.kind !== 'tool' || session.loadout.parts.some(([kind, name]) => kind === 'tool' && name === item.name);
+  const inFull =
+    item.kind !== 'tool' || session.loadout.parts.some(([kind, name]) => kind === 'tool' && name === item.name);
   return { presence: inFull ? 'loaded' : 'deferred', session };
 }
 
@@ -55,7 +74,10 @@ export function driftIn(sessions: readonly Transcript[]): Drift | null {
   const version = fresh.at(-1)?.version ?? null;
   const samples = [fresh.slice(-RECENT_SESSIONS), fresh.filter((session) => session.version === version)];
   const lacks = (has: (session: Transcript) => boolean): boolean => samples.some((sample) => !sample.some(has));
-  const hasListing = ({ loadout }: Transcript): boolean => loadout.schemas === 'recorded' || (['deferred', 'skill', 'agent'] as const).some((kind) => loadout.kinds.has(kind));
+  const hasListing = ({ loadout }: Transcript): boolean =>
+    loadout.schemas === 'recorded' || (['deferred', 'skill', 'agent'] as const).some((kind) => loadout.kinds.has(kind));
   if (clientHas(version, 'skillListingRecorded') && lacks(hasListing)) return 'no-startup-records';
-  return clientHas(version, 'schemasRecorded') && lacks(({ loadout }) => loadout.schemas === 'recorded') ? 'no-schemas' : null;
+  return clientHas(version, 'schemasRecorded') && lacks(({ loadout }) => loadout.schemas === 'recorded')
+    ? 'no-schemas'
+    : null;
 }

@@ -35,16 +35,22 @@ export function forcesSubagentModel({ settings }: Profile, version: string | nul
 }
 
 /** Today's settings may not be those of the run, so a cause counts only if it explains the model that was served. */
-function causeOf(run: Pick<Run, 'transcript' | 'type' | 'definition' | 'parentModel' | 'requestedModel'>, profile: Profile): ModelCause {
+function causeOf(
+  run: Pick<Run, 'transcript' | 'type' | 'definition' | 'parentModel' | 'requestedModel'>,
+  profile: Profile,
+): ModelCause {
   const { transcript, type, definition, parentModel, requestedModel } = run;
   const { firstModel: served, version } = transcript;
   if (type === 'fork') return 'fork';
   const builtIn = definition ? undefined : BUILT_IN_AGENTS.get(type);
   const byVariable = satisfies(variable(profile.settings, SUBAGENT_MODEL_VARIABLE), served);
-  if (byVariable && (!clientHas(version, 'subagentModelIsDefault') || forcesSubagentModel(profile, version))) return 'env';
-  if (requestedModel !== null) return satisfies(requestedModel, served) || served.family === 'unknown' ? 'per-call' : 'unknown';
+  if (byVariable && (!clientHas(version, 'subagentModelIsDefault') || forcesSubagentModel(profile, version)))
+    return 'env';
+  if (requestedModel !== null)
+    return satisfies(requestedModel, served) || served.family === 'unknown' ? 'per-call' : 'unknown';
   if (satisfies(definition?.model, served)) return 'frontmatter';
-  const builtInFamily = builtIn && type === 'Explore' && !clientHas(version, 'exploreInherits') ? 'haiku' : builtIn?.family;
+  const builtInFamily =
+    builtIn && type === 'Explore' && !clientHas(version, 'exploreInherits') ? 'haiku' : builtIn?.family;
   if (builtInFamily === served.family) return 'built-in';
   if (byVariable && !builtIn?.ignoresDefault && !definition?.saysInherit) return 'env';
   // With no record of the spawn, the parent's model may just as well have been asked for.
@@ -65,7 +71,9 @@ export function judgeRuns(history: History, profileOf: (transcript: Transcript) 
         transcript,
         type,
         definition: profile.agents.find(({ name }) => name === type),
-        parentModel: spawn?.parentModel ? parseModel(spawn.parentModel) : (sessionModels.get(transcript.session) ?? null),
+        parentModel: spawn?.parentModel
+          ? parseModel(spawn.parentModel)
+          : (sessionModels.get(transcript.session) ?? null),
         requestedModel: named === 'inherit' ? null : named,
       };
       const cause = causeOf(known, profile);

@@ -85,6 +85,9 @@ export function settingsOf(changes: readonly Change[]): Record<string, unknown> 
 export function snippetsOf(changes: readonly Change[]): { file: string; text: string }[] {
   return [...new Set(changes.map(({ file }) => file))].map((file) => {
     const own = changes.filter((change) => change.file === file);
-    return { file, text: own[0]?.kind === 'pin-model' ? `model: ${DEFAULT_MODEL}` : JSON.stringify(settingsOf(own), null, 2) };
+    return {
+      file,
+      text: own[0]?.kind === 'pin-model' ? `model: ${DEFAULT_MODEL}` : JSON.stringify(settingsOf(own), null, 2),
+    };
   });
 }

@@ -24,7 +24,10 @@ const LIST_MARK = '- '.length;
 const NAME_MARK = ': '.length;
 
 function cuts({ item, action }: Removal, owner: Item): boolean {
-  const goesWithSwitch = action.bySwitch && owner.owner === 'built-in' && BUILT_IN_TOOLS.get(item.name)?.neededBySkills?.includes(owner.name);
+  const goesWithSwitch =
+    action.bySwitch &&
+    owner.owner === 'built-in' &&
+    BUILT_IN_TOOLS.get(item.name)?.neededBySkills?.includes(owner.name);
   return owner.lineage.includes(item) || Boolean(goesWithSwitch);
 }
 
@@ -32,12 +35,19 @@ function cuts({ item, action }: Removal, owner: Item): boolean {
 function budgetOf(skills: OwnedPart[]): number | null {
   if (!skills.some(({ chars, nameChars, fullChars }) => chars === nameChars && fullChars !== chars)) return null;
   const listed = sum(skills, ({ chars }) => (chars ?? 0) + 1) - 1;
-  const smallestLeftOut = Math.min(...skills.map(({ chars, fullChars }) => (fullChars ?? 0) - (chars ?? 0) || Number.POSITIVE_INFINITY));
+  const smallestLeftOut = Math.min(
+    ...skills.map(({ chars, fullChars }) => (fullChars ?? 0) - (chars ?? 0) || Number.POSITIVE_INFINITY),
+  );
   return SKILL_LISTING.budgets.find((budget) => budget >= listed && budget - listed < smallestLeftOut) ?? listed;
 }
 
 /** Splits a transcript's first request. With `late`, it adds what arrived after it, as later requests carry that too. */
-export function firstRequestOf(evidence: Evidence, transcript: Transcript, removals: readonly Removal[], late = false): FirstRequest {
+export function firstRequestOf(
+  evidence: Evidence,
+  transcript: Transcript,
+  removals: readonly Removal[],
+  late = false,
+): FirstRequest {
   const profile = evidence.profileOf(transcript);
   const rates = charsPerToken(transcript.firstModel);
   const reaching = removals.filter(({ reaches }) => reaches(transcript));
@@ -46,7 +56,13 @@ export function firstRequestOf(evidence: Evidence, transcript: Transcript, remov
     const [kind, name, chars] = part;
     const item = evidence.items.ofPart(part);
     const source = kind === 'tool' && transcript.loadout.schemas === 'table' ? 'table' : 'recorded';
-    const described: OwnedPart = { kind, name, chars, tokens: chars / (kind === 'tool' ? rates.schema : rates.prose), source };
+    const described: OwnedPart = {
+      kind,
+      name,
+      chars,
+      tokens: chars / (kind === 'tool' ? rates.schema : rates.prose),
+      source,
+    };
     if (!item) return [described];
     if (source === 'table' && isSwitchedOff(item, profile)) return [];
     const cutting = reaching.filter((removal) => cuts(removal, item)).map(({ action }) => action);
@@ -57,13 +73,31 @@ export function firstRequestOf(evidence: Evidence, transcript: Transcript, remov
     Object.assign(described, { owner: item.owner, plugin: item.plugin, removedBy: ids(false) });
     if (kind !== 'skill') return [described];
     const nameChars = Math.min(chars, LIST_MARK + name.length);
-    const hidden = chars === nameChars && !isSwitchedOff(item, profile) ? profile.skills.find((skill) => skill.name === name)?.descriptionChars : 0;
-    return [{ ...described, trimmedBy: ids(true), nameChars, fullChars: hidden ? chars + NAME_MARK + hidden : chars, bundled: item.owner === 'built-in' }];
+    const hidden =
+      chars === nameChars && !isSwitchedOff(item, profile)
+        ? profile.skills.find((skill) => skill.name === name)?.descriptionChars
+        : 0;
+    return [
+      {
+        ...described,
+        trimmedBy: ids(true),
+        nameChars,
+        fullChars: hidden ? chars + NAME_MARK + hidden : chars,
+        bundled: item.owner === 'built-in',
+      },
+    ];
   }
 
   const { promptChars } = transcript;
   const parts = transcript.loadout.parts.filter((part) => late || !part[3]).flatMap(describe);
-  if (promptChars > 0) parts.push({ kind: 'prompt', name: 'first message', chars: promptChars, tokens: promptChars / rates.prose, source: 'recorded' });
+  if (promptChars > 0)
+    parts.push({
+      kind: 'prompt',
+      name: 'first message',
+      chars: promptChars,
+      tokens: promptChars / rates.prose,
+      source: 'recorded',
+    });
 
   // The total is measured and the parts are estimates, so it is the parts that give way.
   const tokens = transcript.startupTokens ?? 0;
@@ -75,6 +109,13 @@ export function firstRequestOf(evidence: Evidence, transcript: Transcript, remov
 }
 
 /** Of each group of conversations, the newest that made a fresh first request. */
-export function newestFresh<Key>(transcripts: readonly Transcript[], key: (transcript: Transcript) => Key): Map<Key, Transcript> {
-  return new Map(transcripts.filter(({ startupTokens }) => startupTokens !== null).map((transcript) => [key(transcript), transcript]));
+export function newestFresh<Key>(
+  transcripts: readonly Transcript[],
+  key: (transcript: Transcript) => Key,
+): Map<Key, Transcript> {
+  return new Map(
+    transcripts
+      .filter(({ startupTokens }) => startupTokens !== null)
+      .map((transcript) => [key(transcript), transcript]),
+  );
 }

@@ -30,36 +30,55 @@ export function cheaperModels({ history }: Evidence): { sonnet: Model; haiku: Mo
 export function leakedCost(runs: readonly Run[], model?: Model): number | null {
   const requests = runs.flatMap(({ transcript }) => transcript.shownRequests);
   // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
-  return listPrice(requests.filter((group) => !group.advisor && isTopTier(parseModel(group.model)) && listPrice([group]) !== null), model);
+  return listPrice(
+    requests.filter((group) => !group.advisor && isTopTier(parseModel(group.model)) && listPrice([group]) !== null),
+    model,
+  );
 }
 
 function isOwn({ definition }: Run): boolean {
   return definition?.owner === 'user' || definition?.owner === 'project';
 }
 
-export function planModelFixes(evidence: Evidence, installation: Installation, kept: readonly Kept[]): { actions: Action[]; notes: ModelNote[] } {
+export function planModelFixes(
+  evidence: Evidence,
+  installation: Installation,
+  kept: readonly Kept[],
+): { actions: Action[]; notes: ModelNote[] } {
   const { configDir, everywhere } = installation;
-  const version = evidence.history.sessions.findLast(({ configDirs }) => configDirs.includes(configDir))?.version ?? null;
+  const version =
+    evidence.history.sessions.findLast(({ configDirs }) => configDirs.includes(configDir))?.version ?? null;
   const hasDefault = variable(everywhere.settings, SUBAGENT_MODEL_VARIABLE) !== '';
   const isForced = forcesSubagentModel(everywhere, version);
   const defaultKeepsPins = clientHas(version, 'subagentModelIsDefault') && !isForced;
   const { sonnet, haiku } = cheaperModels(evidence);
   const inherited = evidence.runs.filter(
     ({ transcript, cause, definition }) =>
-      cause === 'inherited' && isTopTier(transcript.model) && !definition?.model && transcript.configDirs.includes(configDir) && isRecent(evidence, transcript.startedAt),
+      cause === 'inherited' &&
+      isTopTier(transcript.model) &&
+      !definition?.model &&
+      transcript.configDirs.includes(configDir) &&
+      isRecent(evidence, transcript.startedAt),
   );
   const actions: Action[] = [];
 
   function propose(runs: Run[], action: Pick<Action, 'kind' | 'target' | 'file' | 'project' | 'loses'>): void {
     const leaks = runs.filter(({ leak }) => leak);
     if (leaks.length === 0 || leaks.length < runs.length * MIN_LEAK_SHARE) return;
-    if (kept.some(({ kind, target, file }) => kind === action.kind && target === action.target && file === action.file)) return;
+    if (kept.some(({ kind, target, file }) => kind === action.kind && target === action.target && file === action.file))
+      return;
     const cost = leakedCost(leaks);
     const savedOn = (model: Model): number | null => (cost === null ? null : cost - (leakedCost(leaks, model) ?? 0));
     actions.push({
-      id: '', ...action, bySwitch: false, configDir,
+      id: '',
+      ...action,
+      bySwitch: false,
+      configDir,
       evidence: `${number(leaks.length)} of ${counted(runs.length, 'run')} that inherited a top-tier model did only file and shell work`,
-      savedChars: null, savedTokens: null, savedUsd: savedOn(sonnet), savedUsdWithHaiku: savedOn(haiku),
+      savedChars: null,
+      savedTokens: null,
+      savedUsd: savedOn(sonnet),
+      savedUsdWithHaiku: savedOn(haiku),
     });
   }
 
@@ -68,7 +87,13 @@ export function planModelFixes(evidence: Evidence, installation: Installation, k
     for (const [file, runs] of groupBy(inherited.filter(isOwn), ({ definition }) => definition?.file ?? '')) {
       const [{ type, definition, transcript }] = runs as [Run];
       const project = definition?.owner === 'project' ? transcript.project : null;
-      propose(runs, { kind: 'pin-model', target: type, file, project, loses: 'It no longer follows the session’s model. A spawn that names a model still gets it.' });
+      propose(runs, {
+        kind: 'pin-model',
+        target: type,
+        file,
+        project,
+        loses: 'It no longer follows the session’s model. A spawn that names a model still gets it.',
+      });
     }
   }
 
@@ -79,8 +104,12 @@ export function planModelFixes(evidence: Evidence, installation: Installation, k
     return defaultKeepsPins ? null : isForced ? 'forced' : 'old-client';
   };
   if (!hasDefault) {
-    const loses = 'Every subagent with no model of its own runs on Sonnet, whatever its work and the session’s model. Pins and explicit choices hold.';
-    propose(others.filter((run) => obstacleFor(run) === null), { kind: 'default-model', target: 'subagents', file: everywhere.file, project: null, loses });
+    const loses =
+      'Every subagent with no model of its own runs on Sonnet, whatever its work and the session’s model. Pins and explicit choices hold.';
+    propose(
+      others.filter((run) => obstacleFor(run) === null),
+      { kind: 'default-model', target: 'subagents', file: everywhere.file, project: null, loses },
+    );
   }
   const notes = [...groupBy(others, ({ type }) => type)].flatMap(([agentType, runs]) => {
     const reason = runs[0] && obstacleFor(runs[0]);

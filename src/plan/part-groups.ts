@@ -14,8 +14,18 @@ export const PART_GROUPS = {
 export type PartGroup = keyof typeof PART_GROUPS;
 
 const GROUP_OF_KIND: Record<PlannedPart['kind'], PartGroup> = {
-  tool: 'tools', deferred: 'tools', skill: 'skills', agent: 'agents', 'mcp-instructions': 'mcp', instructions: 'memory', memory: 'memory',
-  system: 'system', reminder: 'system', hook: 'hooks', prompt: 'hooks', unexplained: 'unexplained',
+  tool: 'tools',
+  deferred: 'tools',
+  skill: 'skills',
+  agent: 'agents',
+  'mcp-instructions': 'mcp',
+  instructions: 'memory',
+  memory: 'memory',
+  system: 'system',
+  reminder: 'system',
+  hook: 'hooks',
+  prompt: 'hooks',
+  unexplained: 'unexplained',
 };
 
 export function groupOf({ kind, name }: PlannedPart): PartGroup {

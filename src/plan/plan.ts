@@ -23,7 +23,11 @@ export interface Plan {
 const LISTING_NOISE_CHARS = 300;
 
 /** Each action's saving alone: per request in the newest session that it reaches, and over the period in all. */
-function priceRemovals(evidence: Evidence, removals: Removal[], requestOf: (session: Transcript) => FirstRequest): void {
+function priceRemovals(
+  evidence: Evidence,
+  removals: Removal[],
+  requestOf: (session: Transcript) => FirstRequest,
+): void {
   const { history } = evidence;
   const tokenPrice = memoize((transcript: Transcript) => startupTokenPrice(transcript.shownRequests));
   for (const { action, item, reaches } of removals) {
@@ -39,20 +43,35 @@ function priceRemovals(evidence: Evidence, removals: Removal[], requestOf: (sess
 }
 
 /** Skills whose trimming frees nothing, even all together, because other descriptions would take the room. */
-function futileTrims({ history }: Evidence, removals: Removal[], requestOf: (session: Transcript) => FirstRequest): Removal[] {
+function futileTrims(
+  { history }: Evidence,
+  removals: Removal[],
+  requestOf: (session: Transcript) => FirstRequest,
+): Removal[] {
   const ids = (chosen: Removal[]): string[] => chosen.map(({ action }) => action.id);
   const isTrim = ({ action }: Removal): boolean => action.kind === 'trim-skill';
   const helps = memoize((session: Transcript) => {
     const request = requestOf(session);
-    const gain = predictSaving(request, ids(removals)).chars - predictSaving(request, ids(removals.filter((removal) => !isTrim(removal)))).chars;
+    const gain =
+      predictSaving(request, ids(removals)).chars -
+      predictSaving(request, ids(removals.filter((removal) => !isTrim(removal)))).chars;
     return request.listingBudget === null || gain > LISTING_NOISE_CHARS;
   });
-  const newestPerProject = [...groupBy(history.sessions.filter(({ loadout }) => loadout.kinds.has('skill')), ({ project, configDirs }) => `${project} ${configDirs}`).values()]
-    .flatMap((sessions) => maxBy(sessions, ({ startedAt }) => startedAt) ?? []);
+  const newestPerProject = [
+    ...groupBy(
+      history.sessions.filter(({ loadout }) => loadout.kinds.has('skill')),
+      ({ project, configDirs }) => `${project} ${configDirs}`,
+    ).values(),
+  ].flatMap((sessions) => maxBy(sessions, ({ startedAt }) => startedAt) ?? []);
   return removals.filter((removal) => {
     const { item, reaches, action } = removal;
-    const listing = isTrim(removal) ? newestPerProject.filter((session) => item.loadouts.has(session.loadout) && reaches(session)) : [];
-    return listing.length > 0 && !listing.some((session) => helps(session) && (action.savedChars || requestOf(session).listingBudget !== null));
+    const listing = isTrim(removal)
+      ? newestPerProject.filter((session) => item.loadouts.has(session.loadout) && reaches(session))
+      : [];
+    return (
+      listing.length > 0 &&
+      !listing.some((session) => helps(session) && (action.savedChars || requestOf(session).listingBudget !== null))
+    );
   });
 }
 
@@ -60,14 +79,24 @@ function futileTrims({ history }: Evidence, removals: Removal[], requestOf: (ses
 export async function makePlan(evidence: Evidence): Promise<Plan> {
   const kept = await keptActions(evidence.db);
   const scanIncomplete = await isScanIncomplete(evidence);
-  const startup = evidence.installations.map((installation) => planRemovals(evidence, installation, kept, scanIncomplete));
+  const startup = evidence.installations.map((installation) =>
+    planRemovals(evidence, installation, kept, scanIncomplete),
+  );
   const models = evidence.installations.map((installation) => planModelFixes(evidence, installation, kept));
   // Two config folders can share a project, and with it a file.
   const once = <T>(entries: T[], action: (entry: T) => Action): T[] => [
-    ...new Map(entries.map((entry) => [JSON.stringify([action(entry).kind, action(entry).target, action(entry).file]), entry])).values(),
+    ...new Map(
+      entries.map((entry) => [JSON.stringify([action(entry).kind, action(entry).target, action(entry).file]), entry]),
+    ).values(),
   ];
-  const proposed = once(startup.flatMap((part) => part.removals), ({ action }) => action);
-  const modelActions = once(models.flatMap(({ actions }) => actions), (action) => action);
+  const proposed = once(
+    startup.flatMap((part) => part.removals),
+    ({ action }) => action,
+  );
+  const modelActions = once(
+    models.flatMap(({ actions }) => actions),
+    (action) => action,
+  );
   assignIds([...proposed.map(({ action }) => action), ...modelActions]);
 
   const requestOf = memoize((session: Transcript) => firstRequestOf(evidence, session, proposed, true));
@@ -76,11 +105,22 @@ export async function makePlan(evidence: Evidence): Promise<Plan> {
   const removals = proposed.filter((removal) => !futile.includes(removal));
   return {
     actions: [
-      ...ranked(removals.map(({ action }) => action), ({ savedChars }) => savedChars, ({ id }) => id),
-      ...ranked(modelActions, ({ savedUsd }) => savedUsd, ({ id }) => id),
+      ...ranked(
+        removals.map(({ action }) => action),
+        ({ savedChars }) => savedChars,
+        ({ id }) => id,
+      ),
+      ...ranked(
+        modelActions,
+        ({ savedUsd }) => savedUsd,
+        ({ id }) => id,
+      ),
     ],
     removals,
-    held: [...startup.flatMap(({ held }) => held), ...futile.map(({ item, action }): Held => ({ item, reason: 'over-budget', evidence: action.evidence }))],
+    held: [
+      ...startup.flatMap(({ held }) => held),
+      ...futile.map(({ item, action }): Held => ({ item, reason: 'over-budget', evidence: action.evidence })),
+    ],
     modelNotes: models.flatMap(({ notes }) => notes),
     scanIncomplete,
   };

@@ -27,8 +27,13 @@ export interface PlannedStartup {
 const HEADINGS: Partial<Record<string, PartKind>> = { mcp_instructions_delta: 'mcp-instructions' };
 
 /** The client keeps bundled skills whole, and then adds each other description that still fits. */
-function fitListing(skills: PlannedPart[], budget: number, isTrimmed: (part: PlannedPart) => boolean): Map<PlannedPart, number> {
-  const least = (skill: PlannedPart): number => (skill.bundled && !isTrimmed(skill) ? skill.chars : skill.nameChars) ?? 0;
+function fitListing(
+  skills: PlannedPart[],
+  budget: number,
+  isTrimmed: (part: PlannedPart) => boolean,
+): Map<PlannedPart, number> {
+  const least = (skill: PlannedPart): number =>
+    (skill.bundled && !isTrimmed(skill) ? skill.chars : skill.nameChars) ?? 0;
   const sizes = new Map(skills.map((skill) => [skill, least(skill)]));
   let room = budget - sum(sizes.values(), (chars) => chars + 1) + 1;
   // The client favours skills by their use, which those it describes now have had the most of.
@@ -60,8 +65,10 @@ export function savingsByPart({ parts, listingBudget }: PlannedStartup, chosen: 
   return parts.map((part) => {
     const before = part.chars ?? 0;
     const under = part.kind === 'reminder' && Object.hasOwn(HEADINGS, part.name) ? HEADINGS[part.name] : undefined;
-    const isEmptied = under !== undefined && parts.some(({ kind }) => kind === under) && !left.some(({ kind }) => kind === under);
-    if (isChosen(part.removedBy) || isEmptied) return { chars: before + (SEPARATOR_CHARS[part.kind as PartKind] ?? 0), tokens: part.tokens };
+    const isEmptied =
+      under !== undefined && parts.some(({ kind }) => kind === under) && !left.some(({ kind }) => kind === under);
+    if (isChosen(part.removedBy) || isEmptied)
+      return { chars: before + (SEPARATOR_CHARS[part.kind as PartKind] ?? 0), tokens: part.tokens };
     const chars = before - (fitted?.get(part) ?? (isTrimmed(part) ? (part.nameChars ?? before) : before));
     return { chars, tokens: chars * proseRate };
   });

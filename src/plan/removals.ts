@@ -26,13 +26,18 @@ export interface Held {
 
 /** Wholes come before their parts, which need no action once the whole has one. */
 export const ACTION_KINDS: ReadonlyMap<ItemKind, StartupKind> = new Map([
-  ['plugin', 'disable-plugin'], ['server', 'disable-server'], ['tool', 'deny-tool'], ['skill', 'trim-skill'], ['agent', 'deny-agent'],
+  ['plugin', 'disable-plugin'],
+  ['server', 'disable-server'],
+  ['tool', 'deny-tool'],
+  ['skill', 'trim-skill'],
+  ['agent', 'deny-agent'],
 ]);
 
 const LOSSES: Record<Exclude<ItemKind, 'tool'>, string> = {
   plugin: 'Its skills, agents and servers. It stays installed.',
   server: 'Its tools and instructions. Its configuration stays.',
-  skill: 'Claude sees the name without the description, so it is less likely to pick the skill unasked. The skill still works.',
+  skill:
+    'Claude sees the name without the description, so it is less likely to pick the skill unasked. The skill still works.',
   agent: 'Claude can no longer delegate to it. Its file stays.',
 };
 const WORKFLOW_SKILLS = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills ?? [];
@@ -51,11 +56,18 @@ export function loadedSentence(loaded: readonly Transcript[], sessions: readonly
 }
 
 function lossOf({ kind, name }: Item): string {
-  return kind === 'tool' ? `You lose ${BUILT_IN_TOOLS.get(name)?.gives ?? 'whatever this tool does; it is newer than this audit'}.` : LOSSES[kind];
+  return kind === 'tool'
+    ? `You lose ${BUILT_IN_TOOLS.get(name)?.gives ?? 'whatever this tool does; it is newer than this audit'}.`
+    : LOSSES[kind];
 }
 
 /** Decides, for one config folder, what to switch off and where. */
-export function planRemovals(evidence: Evidence, installation: Installation, kept: readonly Kept[], scanIncomplete: boolean): { removals: Removal[]; held: Held[] } {
+export function planRemovals(
+  evidence: Evidence,
+  installation: Installation,
+  kept: readonly Kept[],
+  scanIncomplete: boolean,
+): { removals: Removal[]; held: Held[] } {
   const { configDir, everywhere } = installation;
   const sessions = evidence.history.sessions.filter(({ configDirs }) => configDirs.includes(configDir));
   const version = sessions.at(-1)?.version ?? null;
@@ -75,25 +87,39 @@ export function planRemovals(evidence: Evidence, installation: Installation, kep
     removals.some(
       ({ item: other, action }) =>
         (action.project === null || action.file === file) &&
-        ((other !== item && item.lineage.includes(other)) || (action.bySwitch && item.owner === 'built-in' && WORKFLOW_SKILLS.includes(item.name))),
+        ((other !== item && item.lineage.includes(other)) ||
+          (action.bySwitch && item.owner === 'built-in' && WORKFLOW_SKILLS.includes(item.name))),
     );
   const isKept = (item: Item, { file }: Place): boolean =>
-    item.lineage.some(({ kind, name }) => kept.some((entry) => entry.kind === ACTION_KINDS.get(kind) && entry.target === name && [file, global.file].includes(entry.file)));
+    item.lineage.some(({ kind, name }) =>
+      kept.some(
+        (entry) =>
+          entry.kind === ACTION_KINDS.get(kind) && entry.target === name && [file, global.file].includes(entry.file),
+      ),
+    );
 
   function consider(item: Item, kind: StartupKind, place: Place, uses: Use[], usedElsewhere: boolean): void {
     const { presence, session: newest } = evidence.presence(item, place.sessions);
     if (presence !== 'loaded' || !newest || isSwitchedOff(item, place.profile) || covers(item, place)) return;
     const lastUse = maxBy(uses, ({ lastAt }) => lastAt)?.lastAt;
-    const inFull = ({ loadout }: Transcript): boolean => item.kind !== 'tool' || loadout.parts.some((part) => part[0] === 'tool' && part[1] === item.name);
-    const loaded = place.sessions.filter((session) => item.loadouts.has(session.loadout) && session.startedAt > (lastUse ?? -1) && inFull(session));
+    const inFull = ({ loadout }: Transcript): boolean =>
+      item.kind !== 'tool' || loadout.parts.some((part) => part[0] === 'tool' && part[1] === item.name);
+    const loaded = place.sessions.filter(
+      (session) => item.loadouts.has(session.loadout) && session.startedAt > (lastUse ?? -1) && inFull(session),
+    );
     const notes = [
       loadedSentence(loaded, place.sessions),
       lastUse !== undefined && `last used ${date(lastUse)}`,
       usedElsewhere && 'used in another project',
       item.kind === 'tool' && newest.loadout.schemas === 'table' && 'going by the table for this client version',
-    ].filter(Boolean).join('; ');
+    ]
+      .filter(Boolean)
+      .join('; ');
 
-    const bySwitch = item.name === 'Workflow' && item.kind === 'tool' && newest.loadout.parts.some(([part, name]) => part === 'skill' && WORKFLOW_SKILLS.includes(name));
+    const bySwitch =
+      item.name === 'Workflow' &&
+      item.kind === 'tool' &&
+      newest.loadout.parts.some(([part, name]) => part === 'skill' && WORKFLOW_SKILLS.includes(name));
     const change = { kind, target: item.name, file: place.file, bySwitch };
     const edit = editOf(change);
     // Lists merge across files, but a single value is decided by the strongest file that has it.
@@ -115,9 +141,22 @@ export function planRemovals(evidence: Evidence, installation: Installation, kep
     held.delete(item);
     removals.push({
       item,
-      action: { id: '', ...change, configDir, project: place.project, evidence: notes, loses: lossOf(item), savedChars: 0, savedTokens: 0, savedUsd: null, savedUsdWithHaiku: null },
+      action: {
+        id: '',
+        ...change,
+        configDir,
+        project: place.project,
+        evidence: notes,
+        loses: lossOf(item),
+        savedChars: 0,
+        savedTokens: 0,
+        savedUsd: null,
+        savedUsdWithHaiku: null,
+      },
       reaches: (transcript) =>
-        transcript.configDirs.includes(configDir) && (place === global || profileOf(transcript)?.file === place.file) && !isOverruledIn(profileOf(transcript)),
+        transcript.configDirs.includes(configDir) &&
+        (place === global || profileOf(transcript)?.file === place.file) &&
+        !isOverruledIn(profileOf(transcript)),
     });
   }
 
@@ -129,7 +168,9 @@ export function planRemovals(evidence: Evidence, installation: Installation, kep
       return configured.some((entry) => entry.name === name);
     };
     if (kind === 'plugin') return [global, ...projects.filter(defines)];
-    return (owner !== 'user' && owner !== 'project') || plugin !== null || defines(global) ? [global] : projects.filter(defines);
+    return (owner !== 'user' && owner !== 'project') || plugin !== null || defines(global)
+      ? [global]
+      : projects.filter(defines);
   }
 
   for (const [itemKind, kind] of ACTION_KINDS) {
@@ -142,7 +183,13 @@ export function planRemovals(evidence: Evidence, installation: Installation, kep
       } else if (suitsProfiles(item, recent)) {
         const usedIn = new Set(recent.map(({ transcript }) => profileOf(transcript)?.file));
         for (const place of projects.filter(({ file }) => !usedIn.has(file))) {
-          consider(item, kind, place, uses.filter(({ transcript }) => profileOf(transcript)?.file === place.file), true);
+          consider(
+            item,
+            kind,
+            place,
+            uses.filter(({ transcript }) => profileOf(transcript)?.file === place.file),
+            true,
+          );
         }
       }
     }

@@ -17,23 +17,48 @@ const TOLERATED_DAMAGE = 0.01;
 
 /** Why something that is loaded and unused gets no advice. */
 export type Hold =
-  | 'too-early' | 'protected' | 'part-of-used-feature' | 'counted-by-client' | 'referred-to' | 'works-unseen' | 'plugin-part'
-  | 'connector' | 'not-in-setup' | 'set-elsewhere' | 'old-client' | 'over-budget' | 'kept'
-  | 'incomplete-scan' | 'no-schemas' | 'no-startup-records';
+  | 'too-early'
+  | 'protected'
+  | 'part-of-used-feature'
+  | 'counted-by-client'
+  | 'referred-to'
+  | 'works-unseen'
+  | 'plugin-part'
+  | 'connector'
+  | 'not-in-setup'
+  | 'set-elsewhere'
+  | 'old-client'
+  | 'over-budget'
+  | 'kept'
+  | 'incomplete-scan'
+  | 'no-schemas'
+  | 'no-startup-records';
 
 /** The uses that count for an item, on all stored history. */
 export function usesOf({ items, installations, runs }: Evidence, item: Item): Use[] {
   if (item.kind === 'server') {
     // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
-    const copies = items.ofKind('server').filter(({ name }) => wireName(name).startsWith('plugin_') && wireName(name).endsWith(`_${wireName(item.name)}`));
+    const copies = items
+      .ofKind('server')
+      .filter(({ name }) => wireName(name).startsWith('plugin_') && wireName(name).endsWith(`_${wireName(item.name)}`));
     return [item, ...copies].flatMap(({ uses }) => uses);
   }
   if (item.kind !== 'skill' && item.kind !== 'plugin') return item.uses;
   // Older clients leave no record of a preloaded skill, so its agent's runs stand in for one.
-  const preloads = (skill: string): boolean => items.find('skill', items.fullSkillName(skill))?.lineage.includes(item) ?? false;
-  const agents = new Set(installations.flatMap(allProfiles).flatMap((profile) => profile.agents.filter((agent) => agent.preloads.some(preloads))));
+  const preloads = (skill: string): boolean =>
+    items.find('skill', items.fullSkillName(skill))?.lineage.includes(item) ?? false;
+  const agents = new Set(
+    installations
+      .flatMap(allProfiles)
+      .flatMap((profile) => profile.agents.filter((agent) => agent.preloads.some(preloads))),
+  );
   const preloading = agents.size === 0 ? [] : runs.filter(({ definition }) => definition && agents.has(definition));
-  return [...item.uses, ...preloading.map(({ transcript }): Use => ({ transcript, count: 1, lastAt: transcript.startedAt, step: -1, how: 'preloaded' }))];
+  return [
+    ...item.uses,
+    ...preloading.map(
+      ({ transcript }): Use => ({ transcript, count: 1, lastAt: transcript.startedAt, step: -1, how: 'preloaded' }),
+    ),
+  ];
 }
 
 export function isRecent({ history }: Evidence, time: number): boolean {
@@ -43,14 +68,18 @@ export function isRecent({ history }: Evidence, time: number): boolean {
 
 /** The client's own counters outlive transcripts. */
 export function isCountedByClient(evidence: Evidence, item: Item): boolean {
-  const parts = item.kind === 'plugin' ? evidence.items.ofKind('skill').filter(({ plugin }) => plugin === item.name) : [];
+  const parts =
+    item.kind === 'plugin' ? evidence.items.ofKind('skill').filter(({ plugin }) => plugin === item.name) : [];
   return [item, ...parts].some(({ kind, name }) =>
     evidence.installations.some(({ lastCounted }) => isRecent(evidence, lastCounted?.get(`${kind} ${name}`) ?? -1)),
   );
 }
 
 function isInUse(evidence: Evidence, item: Item | undefined): boolean {
-  return item !== undefined && (item.uses.some(({ lastAt }) => isRecent(evidence, lastAt)) || isCountedByClient(evidence, item));
+  return (
+    item !== undefined &&
+    (item.uses.some(({ lastAt }) => isRecent(evidence, lastAt)) || isCountedByClient(evidence, item))
+  );
 }
 
 /** Whether other configuration depends on it, which no call would show. */
@@ -59,14 +88,26 @@ function isReferredTo({ kind, name }: Item, installation: Installation): boolean
   const agents = kind === 'agent' ? [name] : (plugin?.agents.map((agent) => agent.name) ?? []);
   return allProfiles(installation).some(
     (profile) =>
-      agents.some((agent) => setting(profile.settings, 'agent') === agent || profile.skills.some((skill) => skill.agent === agent && skill.plugin !== name)) ||
+      agents.some(
+        (agent) =>
+          setting(profile.settings, 'agent') === agent ||
+          profile.skills.some((skill) => skill.agent === agent && skill.plugin !== name),
+      ) ||
       (kind === 'server' && profile.hooks.some(({ server }) => server === name)) ||
-      (plugin !== undefined && installation.plugins.some((other) => isEnabled(profile, other.key) && other.dependencies.includes(name.replace(/@.*/, '')))),
+      (plugin !== undefined &&
+        installation.plugins.some(
+          (other) => isEnabled(profile, other.key) && other.dependencies.includes(name.replace(/@.*/, '')),
+        )),
   );
 }
 
 /** A reason in the item itself not to switch it off, however unused it is. */
-export function holdOn(evidence: Evidence, item: Item, installation: Installation, version: string | null): Hold | null {
+export function holdOn(
+  evidence: Evidence,
+  item: Item,
+  installation: Installation,
+  version: string | null,
+): Hold | null {
   const { kind, name, owner } = item;
   if (kind === 'tool') {
     const tool = BUILT_IN_TOOLS.get(name);
@@ -81,7 +122,8 @@ export function holdOn(evidence: Evidence, item: Item, installation: Installatio
   if (owner === 'connector') return 'connector';
   if (owner === 'managed') return 'set-elsewhere';
   // In a deny rule, brackets and stars would change what it matches.
-  if (owner === 'unknown' || ((kind === 'tool' || kind === 'agent') && /[()*\\\p{Cc}]/u.test(name))) return 'not-in-setup';
+  if (owner === 'unknown' || ((kind === 'tool' || kind === 'agent') && /[()*\\\p{Cc}]/u.test(name)))
+    return 'not-in-setup';
   const plugin = installation.plugins.find(({ key }) => key === (item.plugin ?? (kind === 'plugin' && name)));
   if (owner === 'plugin' && kind !== 'server') return 'plugin-part';
   if ((owner === 'plugin' || kind === 'plugin') && !plugin) return 'not-in-setup';
@@ -103,7 +145,9 @@ export async function isScanIncomplete(evidence: Evidence): Promise<boolean> {
     .where('endedAt', '>=', history.newest - USE_PROTECTS_DAYS * DAY_MS)
     .execute();
   const requests = sum(history.transcripts, (transcript) => sum(transcript.requests, (group) => group.requests));
-  return count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE);
+  return (
+    count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE)
+  );
 }
 
 /** Advice that depends on records which the newest sessions lack. */

@@ -42,14 +42,20 @@ function markdownFiles(folder: string, seen = new Set<string>()): { file: string
 
 function skillFrom(text: string, name: string, ownership: Ownership): Skill {
   const firstLine = /\S.*/.exec(text.replace(FRONTMATTER, ''))?.[0] ?? '';
-  const description = [asText(frontmatterField(text, 'description')).trim() || firstLine, asText(frontmatterField(text, 'when_to_use'))];
+  const description = [
+    asText(frontmatterField(text, 'description')).trim() || firstLine,
+    asText(frontmatterField(text, 'when_to_use')),
+  ];
   const descriptionChars = Math.min(description.filter(Boolean).join(' - ').length, SKILL_LISTING.maxDescriptionChars);
   return { name, ...ownership, descriptionChars, agent: asName(frontmatterField(text, 'agent')) };
 }
 
 /** The skills and commands under a `.claude` or plugin folder. */
 export function readSkills(root: string, ownership: Ownership, prefix = ''): Skill[] {
-  const skills = namesIn(path.join(root, 'skills')).map((name) => ({ file: path.join(root, 'skills', name, 'SKILL.md'), segments: [name] }));
+  const skills = namesIn(path.join(root, 'skills')).map((name) => ({
+    file: path.join(root, 'skills', name, 'SKILL.md'),
+    segments: [name],
+  }));
   return [...skills, ...markdownFiles(path.join(root, 'commands'))].flatMap(({ file, segments }) => {
     const text = readTextOrNothing(file);
     return text === undefined ? [] : [skillFrom(text, prefix + segments.join(':'), ownership)];

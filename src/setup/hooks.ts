@@ -14,15 +14,19 @@ export interface Hook extends Ownership, HookIdentity {
 /** The hooks of a `hooks` object, from settings or from a plugin. */
 export function hooksIn(events: unknown, ownership: Ownership): Hook[] {
   return Object.entries(asObject(events)).flatMap(([event, groups]) =>
-    asArray(groups).map(asObject).flatMap(({ matcher, hooks }) =>
-      asArray(hooks).map(asObject).map(({ command, url, prompt, statusMessage, server }) => ({
-        ...ownership,
-        ...identifyHook(asText(command ?? url ?? prompt), prompt !== undefined),
-        event,
-        matcher: matcher === '*' ? null : asName(matcher),
-        statusDigest: identifyHook(asText(statusMessage), true).commandDigest,
-        server: asName(server),
-      })),
-    ),
+    asArray(groups)
+      .map(asObject)
+      .flatMap(({ matcher, hooks }) =>
+        asArray(hooks)
+          .map(asObject)
+          .map(({ command, url, prompt, statusMessage, server }) => ({
+            ...ownership,
+            ...identifyHook(asText(command ?? url ?? prompt), prompt !== undefined),
+            event,
+            matcher: matcher === '*' ? null : asName(matcher),
+            statusDigest: identifyHook(asText(statusMessage), true).commandDigest,
+            server: asName(server),
+          })),
+      ),
   );
 }

@@ -80,20 +80,38 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
   function profile(file: string | null, folders: string[], projectState: JsonObject): Profile {
     // In the home folder, a project's `.claude` is the user's own.
     const roots = folders.map((folder) => path.join(folder, '.claude')).filter((root) => root !== configDir);
-    const projectFiles = [...(folders.length > 0 && file ? [file] : []), ...roots.slice(0, 1).map((root) => path.join(root, 'settings.json'))];
+    const projectFiles = [
+      ...(folders.length > 0 && file ? [file] : []),
+      ...roots.slice(0, 1).map((root) => path.join(root, 'settings.json')),
+    ];
     const settings = [...managed, ...projectFiles.map((name) => readSettingsFile(name, 'project')), user];
-    const projectServers = [projectState, ...folders.map((folder) => readJsonOrNothing(path.join(folder, '.mcp.json')))];
+    const projectServers = [
+      projectState,
+      ...folders.map((folder) => readJsonOrNothing(path.join(folder, '.mcp.json'))),
+    ];
     return {
       settings,
       file,
-      skills: [...shared.skills, ...roots.flatMap((root) => readSkills(root, owned('project'))), ...plugins.flatMap(({ skills }) => skills)],
-      agents: [...shared.managedAgents, ...roots.flatMap((root) => readAgents(root, owned('project'))), ...shared.agents],
+      skills: [
+        ...shared.skills,
+        ...roots.flatMap((root) => readSkills(root, owned('project'))),
+        ...plugins.flatMap(({ skills }) => skills),
+      ],
+      agents: [
+        ...shared.managedAgents,
+        ...roots.flatMap((root) => readAgents(root, owned('project'))),
+        ...shared.agents,
+      ],
       servers: [...projectServers.flatMap((source) => serversIn(source, 'project')), ...shared.servers],
       hooks: [
         ...settings.flatMap(({ values, level }) => hooksIn(values.hooks, owned(level))),
         ...plugins.filter(({ key }) => isEnabled({ settings }, key)).flatMap(({ hooks }) => hooks),
       ],
-      serversOff: [...deniedServers(settings), ...asTexts(projectState.disabledMcpServers), ...asTexts(setting(settings, 'disabledMcpjsonServers'))],
+      serversOff: [
+        ...deniedServers(settings),
+        ...asTexts(projectState.disabledMcpServers),
+        ...asTexts(setting(settings, 'disabledMcpjsonServers')),
+      ],
     };
   }
 
@@ -103,7 +121,11 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
     const file = localSettingsFile(project);
     const root = path.dirname(path.dirname(file));
     const states = asObject(state?.projects);
-    return profile(file, [...new Set([project, root])], asObject(states[project.replaceAll('\\', '/')] ?? states[root]));
+    return profile(
+      file,
+      [...new Set([project, root])],
+      asObject(states[project.replaceAll('\\', '/')] ?? states[root]),
+    );
   };
   return {
     configDir,

@@ -29,6 +29,8 @@ export function checkConfigDir(configDir: string): void {
     readdirSync(configDir);
   } catch (error) {
     const problem = isMissing(error) ? 'is not there' : `cannot be read (${errorCode(error)})`;
-    throw new UserError(`The config folder ${configDir} ${problem}. Name the right one with --config-dir, or try --demo for a generated history.`);
+    throw new UserError(
+      `The config folder ${configDir} ${problem}. Name the right one with --config-dir, or try --demo for a generated history.`,
+    );
   }
 }

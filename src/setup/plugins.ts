@@ -25,12 +25,24 @@ export interface Plugin {
   dependencies: string[];
 }
 
-const UNSEEN_KEYS = ['hooks', 'lspServers', 'outputStyles', 'themes', 'monitors', 'channels', 'workflows', 'settings', 'experimental'];
+const UNSEEN_KEYS = [
+  'hooks',
+  'lspServers',
+  'outputStyles',
+  'themes',
+  'monitors',
+  'channels',
+  'workflows',
+  'settings',
+  'experimental',
+];
 const UNSEEN_FILES = ['hooks', '.lsp.json', 'output-styles', 'themes', 'monitors', 'workflows', 'bin', 'settings.json'];
 
 /** A manifest gives a part inline or as paths, on top of its usual file. Either may be wrapped in its key. */
 function declared(root: string, manifest: JsonObject, key: string, usualFile: string): JsonObject[] {
-  const sources = [usualFile, manifest[key]].flat().map((source) => (typeof source === 'string' ? path.resolve(root, source) : source));
+  const sources = [usualFile, manifest[key]]
+    .flat()
+    .map((source) => (typeof source === 'string' ? path.resolve(root, source) : source));
   return [...new Set(sources)]
     .map((source) => (typeof source === 'string' ? readJsonOrNothing(source) : asObject(source)))
     .map((value) => asObject(value[key] ?? value));
@@ -48,8 +60,13 @@ function readPlugin(key: string, root: string, marketplaceEntry: JsonObject): Pl
     agents: readAgents(root, ownership, `${name}:`),
     servers: [...servers].map((server) => ({ name: `plugin:${name}:${server}`, ...ownership })),
     hooks: declared(root, manifest, 'hooks', 'hooks/hooks.json').flatMap((events) => hooksIn(events, ownership)),
-    worksUnseen: !existsSync(root) || UNSEEN_KEYS.some((part) => part in manifest) || UNSEEN_FILES.some((file) => existsSync(path.join(root, file))),
-    dependencies: asArray(manifest.dependencies).map((entry) => asText(asObject(entry).name ?? entry).replace(/@.*/, '')),
+    worksUnseen:
+      !existsSync(root) ||
+      UNSEEN_KEYS.some((part) => part in manifest) ||
+      UNSEEN_FILES.some((file) => existsSync(path.join(root, file))),
+    dependencies: asArray(manifest.dependencies).map((entry) =>
+      asText(asObject(entry).name ?? entry).replace(/@.*/, ''),
+    ),
   };
 }
 
@@ -59,7 +76,9 @@ export function readPlugins(configDir: string): Plugin[] {
   const marketplaces = read('known_marketplaces.json');
   const entriesOf = memoize((marketplace: string) => {
     const folder = asText(asObject(marketplaces[marketplace]).installLocation);
-    return folder ? asArray(readJsonOrNothing(path.join(folder, '.claude-plugin', 'marketplace.json')).plugins).map(asObject) : [];
+    return folder
+      ? asArray(readJsonOrNothing(path.join(folder, '.claude-plugin', 'marketplace.json')).plugins).map(asObject)
+      : [];
   });
   return Object.entries(asObject(read('installed_plugins.json').plugins)).flatMap(([key, installs]) => {
     const candidates = [installs].flat().map(asObject);

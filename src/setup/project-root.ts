@@ -6,7 +6,11 @@ import { isFolder, readTextOrNothing } from './files.ts';
 
 /** The top of the git work tree that holds `folder`. A home folder under git is no project. */
 function workTreeOf(folder: string): string | undefined {
-  for (let current = folder; current !== path.dirname(current) && current !== homedir(); current = path.dirname(current)) {
+  for (
+    let current = folder;
+    current !== path.dirname(current) && current !== homedir();
+    current = path.dirname(current)
+  ) {
     if (existsSync(path.join(current, '.git'))) return current;
   }
   return undefined;

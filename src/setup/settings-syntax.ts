@@ -10,8 +10,14 @@ export interface SettingsProblem {
 type Check = (value: unknown) => boolean;
 const isFlag: Check = (value) => typeof value === 'boolean';
 const isText: Check = (value) => typeof value === 'string';
-const oneOf = (...allowed: unknown[]): Check => (value) => allowed.includes(value);
-const objectOf = (check: Check): Check => (value) => isObject(value) && Object.values(value).every(check);
+const oneOf =
+  (...allowed: unknown[]): Check =>
+  (value) =>
+    allowed.includes(value);
+const objectOf =
+  (check: Check): Check =>
+  (value) =>
+    isObject(value) && Object.values(value).every(check);
 
 /** Values that void the whole file when they are of the wrong kind. The client checks more keys than these. */
 const CHECKS: Record<string, Check> = {
@@ -48,9 +54,13 @@ function syntaxProblem(text: string): SettingsProblem {
   if (!first) return { line: 1, reason: 'it is not a JSON object' };
   const code = printParseErrorCode(first.error);
   const before = text.slice(0, first.offset).trimEnd();
-  if (before.endsWith(',') && /[\]}]/.test(text.charAt(first.offset))) return { line: lineAt(text, before.length), reason: 'it has a trailing comma' };
+  if (before.endsWith(',') && /[\]}]/.test(text.charAt(first.offset)))
+    return { line: lineAt(text, before.length), reason: 'it has a trailing comma' };
   const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
-  return { line: lineAt(text, first.offset), reason: code === 'InvalidCommentToken' ? 'it has a comment' : `it is not valid JSON (${words})` };
+  return {
+    line: lineAt(text, first.offset),
+    reason: code === 'InvalidCommentToken' ? 'it has a comment' : `it is not valid JSON (${words})`,
+  };
 }
 
 /** Reads settings as the client does: all of them, or none. */

@@ -30,7 +30,10 @@ export function readManagedSettings(configDir: string): SettingsFile[] {
   return [
     // The client's copy of what an organisation's server sets.
     path.join(configDir, 'remote-settings.json'),
-    ...namesIn(dropIns).filter((name) => name.endsWith('.json')).reverse().map((name) => path.join(dropIns, name)),
+    ...namesIn(dropIns)
+      .filter((name) => name.endsWith('.json'))
+      .reverse()
+      .map((name) => path.join(dropIns, name)),
     path.join(managedDir(), 'managed-settings.json'),
   ].map((file) => readSettingsFile(file, 'managed'));
 }
@@ -57,7 +60,9 @@ export function denyRules(settings: Settings): string[] {
 }
 
 export function deniedServers(settings: Settings): string[] {
-  return asTexts(settings.flatMap(({ values }) => asArray(values.deniedMcpServers).map((entry) => asObject(entry).serverName)));
+  return asTexts(
+    settings.flatMap(({ values }) => asArray(values.deniedMcpServers).map((entry) => asObject(entry).serverName)),
+  );
 }
 
 function removesTool(rule: string, tool: string): boolean {
@@ -69,6 +74,8 @@ function removesTool(rule: string, tool: string): boolean {
 
 /** Whether the whole tool is taken away. A rule such as `Bash(rm *)` leaves it loaded. */
 export function deniesTool(settings: Settings, tool: string): boolean {
-  const switchedOff = tool === 'Workflow' && (setting(settings, 'disableWorkflows') === true || isSwitchedOn(settings, 'CLAUDE_CODE_DISABLE_WORKFLOWS'));
+  const switchedOff =
+    tool === 'Workflow' &&
+    (setting(settings, 'disableWorkflows') === true || isSwitchedOn(settings, 'CLAUDE_CODE_DISABLE_WORKFLOWS'));
   return switchedOff || denyRules(settings).some((rule) => removesTool(rule, tool));
 }

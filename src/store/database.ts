@@ -57,7 +57,8 @@ export class Store {
     if ((await this.read(async () => this.formatVersion(migrations.length))) === migrations.length) return;
     await this.write(async () => {
       // Asked again under the lock, since another run may have got there first.
-      for (const migration of migrations.slice(this.formatVersion(migrations.length))) await migration(this.db as unknown as Kysely<unknown>);
+      for (const migration of migrations.slice(this.formatVersion(migrations.length)))
+        await migration(this.db as unknown as Kysely<unknown>);
       this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
       this.sqlite.pragma(`user_version = ${migrations.length}`);
     });
@@ -76,10 +77,14 @@ export class Store {
     const version = Number(this.sqlite.pragma('user_version', { simple: true }));
     const isEmpty = this.sqlite.pragma('schema_version', { simple: true }) === 0;
     if (!isEmpty && this.sqlite.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
-      throw new UserError(`${this.file} is another program's database. It was left untouched; name another file with --db.`);
+      throw new UserError(
+        `${this.file} is another program's database. It was left untouched; name another file with --db.`,
+      );
     }
     if (version > newest) {
-      throw new UserError(`${this.file} was written by a newer version of cc-tool-audit. It was left untouched; upgrade, or name another file with --db.`);
+      throw new UserError(
+        `${this.file} was written by a newer version of cc-tool-audit. It was left untouched; upgrade, or name another file with --db.`,
+      );
     }
     return version;
   }
@@ -97,20 +102,30 @@ export class Store {
 }
 
 function corrupt(file: string): UserError {
-  return new UserError(`${file} is corrupt, or is not a database. It was left untouched; restore a backup, or name another file with --db.`);
+  return new UserError(
+    `${file} is corrupt, or is not a database. It was left untouched; restore a backup, or name another file with --db.`,
+  );
 }
 
 function explain(error: unknown, file: string): unknown {
   const code = errorCode(error) ?? '';
   if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(code)) return corrupt(file);
   if (/^SQLITE_(?:FULL|IOERR)/.test(code)) {
-    return new UserError(`Could not write ${file}: ${errorMessage(error)}. Nothing stored was lost; free some disk space and run again.`);
+    return new UserError(
+      `Could not write ${file}: ${errorMessage(error)}. Nothing stored was lost; free some disk space and run again.`,
+    );
   }
-  return /^SQLITE_(?:BUSY|CANTOPEN|READONLY)/.test(code) ? new UserError(`Could not use the database ${file}: ${errorMessage(error)}.`) : error;
+  return /^SQLITE_(?:BUSY|CANTOPEN|READONLY)/.test(code)
+    ? new UserError(`Could not use the database ${file}: ${errorMessage(error)}.`)
+    : error;
 }
 
 /** Opens the database, creating or upgrading it as needed, for as long as `use` runs. */
-export async function withStore<T>(file: string, use: (store: Store) => Promise<T>, migrations = MIGRATIONS): Promise<T> {
+export async function withStore<T>(
+  file: string,
+  use: (store: Store) => Promise<T>,
+  migrations = MIGRATIONS,
+): Promise<T> {
   let store: Store | undefined;
   try {
     store = new Store(file);

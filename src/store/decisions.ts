@@ -1,4 +1,5 @@
 import type { Selectable } from 'kysely';
+import type { Action } from '../plan/action.ts';
 import type { Database, Store } from './database.ts';
 import type { ApplyRow, Schema } from './schema.ts';
 
@@ -7,7 +8,8 @@ import type { ApplyRow, Schema } from './schema.ts';
 export type Kept = Schema['kept'];
 
 export async function aliasSalt(db: Database): Promise<string> {
-  return (await db.selectFrom('properties').select('value').where('name', '=', 'aliasSalt').executeTakeFirstOrThrow()).value;
+  return (await db.selectFrom('properties').select('value').where('name', '=', 'aliasSalt').executeTakeFirstOrThrow())
+    .value;
 }
 
 export function keptActions(db: Database): Promise<Kept[]> {
@@ -18,9 +20,8 @@ export async function keep(store: Store, { kind, target, file, id }: Kept): Prom
   await store.write(() => store.db.replaceInto('kept').values({ kind, target, file, id }).execute());
 }
 
-export async function unkeep(store: Store, id: string): Promise<boolean> {
-  const { numDeletedRows } = await store.write(() => store.db.deleteFrom('kept').where('id', '=', id).executeTakeFirstOrThrow());
-  return numDeletedRows > 0;
+export async function unkeep(store: Store, id: string): Promise<void> {
+  await store.write(() => store.db.deleteFrom('kept').where('id', '=', id).execute());
 }
 
 /** Oldest first. */
@@ -28,7 +29,13 @@ export function applies(db: Database): Promise<Selectable<ApplyRow>[]> {
   return db.selectFrom('applies').selectAll().orderBy('id').execute();
 }
 
-export async function recordApply(store: Store, actions: unknown, files: unknown): Promise<number> {
+export async function appliedActions(db: Database): Promise<{ appliedAt: number; action: Action }[]> {
+  return (await applies(db)).flatMap(({ appliedAt, actions }) =>
+    (JSON.parse(actions) as Action[]).map((action) => ({ appliedAt, action })),
+  );
+}
+
+export async function recordApply(store: Store, actions: readonly Action[], files: unknown): Promise<number> {
   const row = { appliedAt: Date.now(), actions: JSON.stringify(actions), files: JSON.stringify(files) };
   const { insertId } = await store.write(() => store.db.insertInto('applies').values(row).executeTakeFirstOrThrow());
   return Number(insertId);

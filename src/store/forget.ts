@@ -12,11 +12,22 @@ export async function forgetProject(store: Store, project: string): Promise<void
   await store.write(async () => {
     await db.deleteFrom('sightings').where('transcriptId', 'in', transcripts).execute();
     // A fact that a session of another project also holds passes to that one.
-    const others = await db.selectFrom('transcripts').select('session').distinct().where('id', 'not in', transcripts).execute();
-    await settleOwners(db, others.map(({ session }) => session));
+    const others = await db
+      .selectFrom('transcripts')
+      .select('session')
+      .distinct()
+      .where('id', 'not in', transcripts)
+      .execute();
+    await settleOwners(
+      db,
+      others.map(({ session }) => session),
+    );
     for (const table of FACT_TABLES) await db.deleteFrom(table).where('transcriptId', 'in', transcripts).execute();
     for (const { path } of await db.selectFrom('files').select('path').where('id', 'in', files).execute()) {
-      await db.replaceInto('forgotten').values({ pathDigest: digest(path) }).execute();
+      await db
+        .replaceInto('forgotten')
+        .values({ pathDigest: digest(path) })
+        .execute();
     }
     await db.deleteFrom('damage').where('fileId', 'in', files).execute();
     await db.deleteFrom('files').where('id', 'in', files).execute();

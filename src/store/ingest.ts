@@ -42,15 +42,25 @@ async function findPending(store: Store, files: TranscriptFile[]): Promise<Pendi
   const { db } = store;
   const current = db.selectFrom('files').where('readerVersion', '=', READER_VERSION);
   const stamps = new Map((await current.select(['path', 'stamp']).execute()).map(({ path, stamp }) => [path, stamp]));
-  const forgotten = new Set((await db.selectFrom('forgotten').selectAll().execute()).map(({ pathDigest }) => pathDigest));
-  const findCheckpoint = store.prepare(db.selectFrom('files').select(['offset', 'line', 'fingerprint', 'state']).where('path', '=', parameter<string>()));
+  const forgotten = new Set(
+    (await db.selectFrom('forgotten').selectAll().execute()).map(({ pathDigest }) => pathDigest),
+  );
+  const findCheckpoint = store.prepare(
+    db.selectFrom('files').select(['offset', 'line', 'fingerprint', 'state']).where('path', '=', parameter<string>()),
+  );
   return files
-    .filter((file) => stamps.get(file.path) !== stampOf(file) && !(forgotten.size > 0 && forgotten.has(digest(file.path))))
+    .filter(
+      (file) => stamps.get(file.path) !== stampOf(file) && !(forgotten.size > 0 && forgotten.has(digest(file.path))),
+    )
     .map((file) => {
       // A file that changed without growing was edited in place.
       const grew = stamps.has(file.path) && file.size > Number.parseInt(stamps.get(file.path) ?? '0', 10);
       const checkpoint = (grew && findCheckpoint.get(file.path)) || null;
-      return { file, job: { path: file.path, hasMeta: file.hasMeta, checkpoint }, bytes: file.size - (checkpoint?.offset ?? 0) };
+      return {
+        file,
+        job: { path: file.path, hasMeta: file.hasMeta, checkpoint },
+        bytes: file.size - (checkpoint?.offset ?? 0),
+      };
     })
     .sort((a, b) => b.bytes - a.bytes);
 }
@@ -71,7 +81,11 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
   const last = await db.selectFrom('properties').select('value').where('name', '=', 'lastIngestAt').executeTakeFirst();
   summary.msSinceLastIngest = last ? Date.now() - Number(last.value) : null;
   const filesByPath = new Map(pending.map(({ file }) => [file.path, file]));
-  const results = readInParallel(pending.map(({ job }) => job), options.threads ?? threadsFor(pending), options.read);
+  const results = readInParallel(
+    pending.map(({ job }) => job),
+    options.threads ?? threadsFor(pending),
+    options.read,
+  );
 
   async function writeForAWhile(): Promise<boolean> {
     const writer = new BatchWriter(store, options.projectOf);
@@ -87,7 +101,10 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
       if (performance.now() > commitAt) break;
     }
     await settleOwners(db, writer.touchedSessions);
-    await db.replaceInto('properties').values({ name: 'lastIngestAt', value: String(Date.now()) }).execute();
+    await db
+      .replaceInto('properties')
+      .values({ name: 'lastIngestAt', value: String(Date.now()) })
+      .execute();
     return !next.done;
   }
 

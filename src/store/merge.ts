@@ -16,9 +16,12 @@ export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Ro
   const merged = { ...stored };
   for (const key of Object.keys(seen) as (keyof Row)[]) {
     const [before, now] = [stored[key], seen[key]];
-    merged[key] = now === null || (typeof now === 'number' && typeof before === 'number' && before > now) ? before : now;
+    merged[key] =
+      now === null || (typeof now === 'number' && typeof before === 'number' && before > now) ? before : now;
   }
-  const { fileId, line } = (seen.transcriptId === stored.transcriptId ? seen : stored) as Partial<Record<string, unknown>>;
+  const { fileId, line } = (seen.transcriptId === stored.transcriptId ? seen : stored) as Partial<
+    Record<string, unknown>
+  >;
   return { ...merged, fileId, line, transcriptId: stored.transcriptId, at: least(stored.at, seen.at) };
 }
 

@@ -8,7 +8,11 @@ function columns(type: ColumnDataType, names: string): (table: Table) => Table {
   return (table) =>
     names
       .split(' ')
-      .reduce((built, name) => built.addColumn(name.replace('?', ''), type, (column) => (name.endsWith('?') ? column : column.notNull())), table);
+      .reduce(
+        (built, name) =>
+          built.addColumn(name.replace('?', ''), type, (column) => (name.endsWith('?') ? column : column.notNull())),
+        table,
+      );
 }
 
 async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
@@ -18,7 +22,8 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
     table(name)
       .addColumn('id', 'text', (column) => column.primaryKey().notNull())
       .$call(columns('integer', 'transcriptId at'));
-  const keyed = (built: Table, ...key: string[]): Table => built.addPrimaryKeyConstraint('key', key).modifyEnd(sql`without rowid`);
+  const keyed = (built: Table, ...key: string[]): Table =>
+    built.addPrimaryKeyConstraint('key', key).modifyEnd(sql`without rowid`);
 
   const tables = [
     numbered('files')
@@ -29,14 +34,31 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
     keyed(table('damage').$call(columns('integer', 'fileId line')).$call(columns('text', 'kind')), 'fileId', 'line'),
     numbered('startups').$call(columns('text', 'digest parts')).addUniqueConstraint('onePerDigest', ['digest']),
     numbered('transcripts')
-      .$call(columns('text', 'key session agentId? project? cwd? version? entrypoint? model? firstRequest? lastRequest? agentType? spawnId? namedModel?'))
-      .$call(columns('integer', 'helper secondHand openedAt? startedAt? endedAt? firstRequestAt? startupTokens? promptChars? startupId?'))
+      .$call(
+        columns(
+          'text',
+          'key session agentId? project? cwd? version? entrypoint? model? firstRequest? lastRequest? agentType? spawnId? namedModel?',
+        ),
+      )
+      .$call(
+        columns(
+          'integer',
+          'helper secondHand openedAt? startedAt? endedAt? firstRequestAt? startupTokens? promptChars? startupId?',
+        ),
+      )
       .addUniqueConstraint('onePerKey', ['key']),
     keyed(table('transcriptFiles').$call(columns('integer', 'transcriptId fileId')), 'transcriptId', 'fileId'),
     facts('requests')
       .$call(columns('text', 'model?'))
-      .$call(columns('integer', 'input output cacheRead cacheWrite cacheWrite1h finished fast usOnly advisor modelMs idleMs')),
-    facts('calls').$call(columns('text', 'tool target? failure?')).$call(columns('integer', 'resultChars? streak? waitMs fileId line')),
+      .$call(
+        columns(
+          'integer',
+          'input output cacheRead cacheWrite cacheWrite1h finished fast usOnly advisor modelMs idleMs',
+        ),
+      ),
+    facts('calls')
+      .$call(columns('text', 'tool target? failure?'))
+      .$call(columns('integer', 'resultChars? streak? waitMs fileId line')),
     facts('spawns')
       .$call(columns('text', 'agentType? requestedModel? parentModel? resolvedModel? agentId?'))
       .$call(columns('integer', 'completedAt?')),
@@ -44,7 +66,11 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
       .$call(columns('text', 'batch event subject? commandDigest? program?'))
       .$call(columns('integer', 'outcome durationMs? waitMs injectedChars')),
     facts('events').$call(columns('text', 'kind name?')).$call(columns('integer', 'durationMs? fileId line')),
-    keyed(table('sightings').$call(columns('text', 'factId')).$call(columns('integer', 'transcriptId')), 'factId', 'transcriptId'),
+    keyed(
+      table('sightings').$call(columns('text', 'factId')).$call(columns('integer', 'transcriptId')),
+      'factId',
+      'transcriptId',
+    ),
     numbered('applies').$call(columns('integer', 'appliedAt')).$call(columns('text', 'actions files')),
     keyed(table('kept').$call(columns('text', 'kind target file id')), 'kind', 'target', 'file'),
     keyed(table('forgotten').$call(columns('text', 'pathDigest')), 'pathDigest'),

@@ -20,7 +20,9 @@ export async function settleOwners(db: Database, sessions: Iterable<string>): Pr
       .leftJoin('transcripts as main', 'main.key', 'own.session')
       .select('own.id')
       .where('factId', '=', sql.ref<string>(`${table}.id`))
-      .orderBy(sql`own.secondHand, own.helper, main.openedAt nulls last, main.endedAt, own.session, own.agentId is not null, own.openedAt, own.key`)
+      .orderBy(
+        sql`own.secondHand, own.helper, main.openedAt nulls last, main.endedAt, own.session, own.agentId is not null, own.openedAt, own.key`,
+      )
       .limit(1);
     await db.updateTable(table).set({ transcriptId: owner }).where('id', 'in', contested).execute();
   }

@@ -1,5 +1,14 @@
 import type { Generated } from 'kysely';
-import type { CallFact, DamageKind, EventFact, Fact, HookRunFact, RequestFact, SpawnFact, TranscriptFact } from '../transcript/facts.ts';
+import type {
+  CallFact,
+  DamageKind,
+  EventFact,
+  Fact,
+  HookRunFact,
+  RequestFact,
+  SpawnFact,
+  TranscriptFact,
+} from '../transcript/facts.ts';
 
 /** A fact belongs to one transcript, however many files repeat it. */
 export type Stored<F extends Fact> = Omit<F, 'transcript'> & { transcriptId: number };

@@ -19,11 +19,20 @@ export class TableWriter<Row extends object> {
   ) {
     const db = store.db as unknown as Kysely<AnyTable>;
     // The database lists the columns, less an id that it makes itself.
-    const columns = store.prepare(db.selectFrom(table).selectAll()).columns().map(({ name }) => name).filter((name) => name !== 'id' || key === 'id');
+    const columns = store
+      .prepare(db.selectFrom(table).selectAll())
+      .columns()
+      .map(({ name }) => name)
+      .filter((name) => name !== 'id' || key === 'id');
     this.columns = columns as (keyof Row)[];
     const values = Object.fromEntries(columns.map((column) => [column, parameter()]));
     const uniqueColumn: string = key;
-    this.inserter = store.prepare(db.insertInto(table).values(values).onConflict((conflict) => conflict.doNothing()));
+    this.inserter = store.prepare(
+      db
+        .insertInto(table)
+        .values(values)
+        .onConflict((conflict) => conflict.doNothing()),
+    );
     this.finder = store.prepare(db.selectFrom(table).selectAll().where(uniqueColumn, '=', parameter()));
     this.updater = store.prepare(db.updateTable(table).set(values).where(uniqueColumn, '=', parameter()));
   }

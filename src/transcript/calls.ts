@@ -54,8 +54,15 @@ function describe(row: Row, call: OpenCall, input: JsonObject): void {
     fact.target = asName(input.subagent_type);
     call.promptDigest = digest(asText(input.prompt));
     call.spawn = {
-      id: fact.id, transcript: fact.transcript, at: fact.at, agentType: fact.target, requestedModel: asName(input.model),
-      parentModel: row.conversation.request?.fact.model ?? null, resolvedModel: null, agentId: null, completedAt: null,
+      id: fact.id,
+      transcript: fact.transcript,
+      at: fact.at,
+      agentType: fact.target,
+      requestedModel: asName(input.model),
+      parentModel: row.conversation.request?.fact.model ?? null,
+      resolvedModel: null,
+      agentId: null,
+      completedAt: null,
     };
   } else if (fact.tool.includes('McpResource')) {
     fact.target = asName(input.server);
@@ -71,7 +78,18 @@ export function readCall(row: Row, block: JsonObject): void {
   if (id === null || openCalls.some((open) => open.fact.id === id)) return;
   const tool = presentName(asName(block.name) ?? '(unnamed)');
   const input = asObject(block.input);
-  const fact: CallFact = { id, transcript: conversation.transcript.key, at, line, tool, target: null, resultChars: null, failure: null, streak: null, waitMs: 0 };
+  const fact: CallFact = {
+    id,
+    transcript: conversation.transcript.key,
+    at,
+    line,
+    tool,
+    target: null,
+    resultChars: null,
+    failure: null,
+    streak: null,
+    waitMs: 0,
+  };
   const call: OpenCall = { fact, input };
   describe(row, call, input);
   const abandoned = openCalls.push(call) > MAX_OPEN_CALLS ? openCalls.shift() : undefined;

@@ -54,9 +54,27 @@ export interface Row {
 export function newConversation(key: string, session: string, agentId: string | null): Conversation {
   return {
     transcript: {
-      key, session, agentId, helper: 0, secondHand: 0, cwd: null, version: null, entrypoint: null, openedAt: null,
-      startedAt: null, endedAt: null, model: null, firstRequest: null, firstRequestAt: null, lastRequest: null,
-      startupTokens: null, promptChars: null, agentType: null, spawnId: null, namedModel: null, parts: null,
+      key,
+      session,
+      agentId,
+      helper: 0,
+      secondHand: 0,
+      cwd: null,
+      version: null,
+      entrypoint: null,
+      openedAt: null,
+      startedAt: null,
+      endedAt: null,
+      model: null,
+      firstRequest: null,
+      firstRequestAt: null,
+      lastRequest: null,
+      startupTokens: null,
+      promptChars: null,
+      agentType: null,
+      spawnId: null,
+      namedModel: null,
+      parts: null,
     },
     startup: { parts: [], hasSchemas: false },
     fresh: null,
@@ -90,5 +108,14 @@ export function rowId({ record, conversation, at, line }: Row): string {
 
 export function addEvent(row: Row, id: string, kind: EventFact['kind'], details: Partial<EventFact> = {}): void {
   const { conversation, at, line } = row;
-  row.facts.events.push({ id: `${kind} ${id}`, transcript: conversation.transcript.key, at, line, kind, name: null, durationMs: null, ...details });
+  row.facts.events.push({
+    id: `${kind} ${id}`,
+    transcript: conversation.transcript.key,
+    at,
+    line,
+    kind,
+    name: null,
+    durationMs: null,
+    ...details,
+  });
 }

@@ -35,8 +35,20 @@ export interface RequestFact extends Fact {
 }
 
 export const FAILURE_CAUSES = [
-  'bad-arguments', 'unknown-tool', 'unknown-target', 'edit-no-match', 'edit-ambiguous', 'not-read-first', 'missing-file',
-  'is-directory', 'timeout', 'exit-code', 'denied-by-rule', 'blocked-by-hook', 'rejected-by-user', 'other',
+  'bad-arguments',
+  'unknown-tool',
+  'unknown-target',
+  'edit-no-match',
+  'edit-ambiguous',
+  'not-read-first',
+  'missing-file',
+  'is-directory',
+  'timeout',
+  'exit-code',
+  'denied-by-rule',
+  'blocked-by-hook',
+  'rejected-by-user',
+  'other',
 ] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
 
@@ -93,7 +105,16 @@ export interface EventFact extends Fact {
 }
 
 export const PART_KINDS = [
-  'system', 'tool', 'deferred', 'skill', 'agent', 'instructions', 'memory', 'mcp-instructions', 'hook', 'reminder',
+  'system',
+  'tool',
+  'deferred',
+  'skill',
+  'agent',
+  'instructions',
+  'memory',
+  'mcp-instructions',
+  'hook',
+  'reminder',
 ] as const;
 export type PartKind = (typeof PART_KINDS)[number];
 

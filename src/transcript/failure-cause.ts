@@ -9,21 +9,31 @@ const DENIAL_KINDS = new Map<unknown, FailureCause>([
 /** The client's own messages. They are anchored, since a command's output can quote any of them. */
 const MESSAGES: [RegExp, FailureCause][] = [
   [/^(?:Error: )?No such tool available/, 'unknown-tool'],
-  [/^InputValidationError|^No changes to make|^File content \(.*\) exceeds maximum/, 'bad-arguments'],
-  [/^Unknown (?:skill|slash command)|^Agent type .* not found|^No (?:task|shell) found/, 'unknown-target'],
+  [/^InputValidationError|^No changes to make|^Blocked: sleep|^File content \(.*\) exceeds maximum/, 'bad-arguments'],
+  [
+    /^Unknown (?:skill|slash command)|^Agent type .* not found|^No (?:task|shell) found|^Shell \S+ is not running/,
+    'unknown-target',
+  ],
   [/^String to replace not found/, 'edit-no-match'],
   [/^Found \d+ matches of the string/, 'edit-ambiguous'],
   [/^File has (?:not been read yet|been (?:unexpectedly )?modified)/, 'not-read-first'],
   [/^(?:File|Path|Directory) does not exist|^ENOENT/, 'missing-file'],
   [/^EISDIR/, 'is-directory'],
   [/^(?:Exit code \d+\s+)?Command timed out|^(?:MCP error \S+ )?Request timed out|^timeout of \d+/, 'timeout'],
-  [/^Permission to (?:use|read|edit|write) [\s\S]* has been denied|^File is in a directory that is denied|^Agent type .* has been denied/, 'denied-by-rule'],
-  [/^The user doesn't want to|^User (?:chose to stay|rejected)|^Permission prompt was aborted|^\[Request interrupted by user/, 'rejected-by-user'],
+  [
+    /^Permission to (?:use|read|edit|write) [\s\S]* has been denied|^File is in a directory that is denied|^Agent type .* has been denied/,
+    'denied-by-rule',
+  ],
+  [
+    /^The user doesn't want to|^User (?:chose to stay|rejected)|^Permission prompt was aborted|^\[Request interrupted by user/,
+    'rejected-by-user',
+  ],
   [/^Exit code \d+/, 'exit-code'],
 ];
 const HOOK_BLOCK = /^Pre\w+(?::\S+)? hook|^Hook \S+ (?:denied|blocked)|^(?:\w+ operation )?blocked by hook/i;
 /** The call never ran, so it has no exit code. */
-const NEVER_RAN = /^<tool_use_error>|^Permission for|^Claude requested permissions|^This (?:Bash )?command (?:requires|contains)|^Working directory/;
+const NEVER_RAN =
+  /^<tool_use_error>|^Permission for|^Claude requested permissions|^This (?:Bash )?command (?:requires|contains)|^Working directory/;
 
 export function failureCause(tool: string, text: string, denialKind: unknown): FailureCause {
   const message = text.replace(/^<tool_use_error>/, '').slice(0, 4000);

@@ -56,7 +56,9 @@ export class FileReader {
     if (!isConversationRow && !isRoot && !OTHER_ROWS.has(own.type)) return;
 
     const session = asName(record.sessionId) ?? this.conversations[0]?.transcript.session ?? this.namedSession;
-    const agentId = copy ? (asName(progress.agentId ?? record.parentToolUseID) ?? 'copied') : this.agentOf(record, session);
+    const agentId = copy
+      ? (asName(progress.agentId ?? record.parentToolUseID) ?? 'copied')
+      : this.agentOf(record, session);
     const conversation = this.conversation(session, agentId, copy);
     const { transcript } = conversation;
     const time = timeOf(own);
@@ -87,7 +89,9 @@ export class FileReader {
   }
 
   private conversation(session: string, agentId: string | null, copy: boolean): Conversation {
-    const known = this.conversations.findLast(({ transcript }) => transcript.agentId === agentId && transcript.session === session);
+    const known = this.conversations.findLast(
+      ({ transcript }) => transcript.agentId === agentId && transcript.session === session,
+    );
     if (known) return known;
     const conversation = newConversation(agentId === null ? session : `${session}/${agentId}`, session, agentId);
     conversation.transcript.helper = HELPER_ID.test(agentId ?? '') ? 1 : 0;

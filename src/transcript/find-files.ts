@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, isMissing } from '../errors.ts';
 import { metaPathOf } from './meta.ts';
@@ -26,7 +26,9 @@ export interface Scan {
 const NEVER_OPENED = new Set(['tool-results', 'memory', 'session-memory', '.git']);
 
 function isTranscript(name: string): boolean {
-  return (name.endsWith('.jsonl') || name.includes('.jsonl.orphaned-')) && name !== 'journal.jsonl' && !name.startsWith('._');
+  return (
+    (name.endsWith('.jsonl') || name.includes('.jsonl.orphaned-')) && name !== 'journal.jsonl' && !name.startsWith('._')
+  );
 }
 
 /** Every transcript under the folders' `projects`, once, however many links lead to it. */
@@ -50,13 +52,15 @@ export function findTranscripts(configDirs: readonly string[]): Scan {
         seen.add(real);
         const stats = statSync(real);
         const hasMeta = !isLink && entry.name.endsWith('.jsonl') && siblings.has(metaPathOf(entry.name));
-        if (stats.isFile()) scan.files.push({ path: real, configDir, size: stats.size, modifiedAt: stats.mtimeMs, hasMeta });
+        if (stats.isFile())
+          scan.files.push({ path: real, configDir, size: stats.size, modifiedAt: stats.mtimeMs, hasMeta });
       }
     } catch (error) {
       // A link that leads back to itself hides nothing, and the client may delete a file at any moment.
       if (errorCode(error) === 'ELOOP') return;
       if (!isMissing(error)) scan.unreadable.push({ path: target, reason: errorCode(error) ?? 'unreadable' });
-      else if (entry?.isSymbolicLink()) scan.unreadable.push({ path: target, reason: 'broken link' });
+      else if (isLink && lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink())
+        scan.unreadable.push({ path: target, reason: 'broken link' });
     }
   }
 

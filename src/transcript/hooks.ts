@@ -42,7 +42,13 @@ function takeHookTime({ conversation, at }: Row, durationMs: number): number {
   return waitMs;
 }
 
-function addRun(row: Row, trigger: JsonObject, hook: JsonObject, outcome: HookOutcome, injectedChars: number): HookIdentity {
+function addRun(
+  row: Row,
+  trigger: JsonObject,
+  hook: JsonObject,
+  outcome: HookOutcome,
+  injectedChars: number,
+): HookIdentity {
   const [named, ...subject] = asText(trigger.hookName).split(':');
   const event = asName(trigger.hookEvent ?? named) ?? 'unknown';
   const identity = identifyHook(asText(hook.command ?? asObject(hook.blockingError).command), 'promptText' in hook);
@@ -67,7 +73,8 @@ function addRun(row: Row, trigger: JsonObject, hook: JsonObject, outcome: HookOu
 }
 
 function timedOut({ timedOut, durationMs, stderr, type }: JsonObject): boolean {
-  if (type === 'hook_cancelled' && timedOut === undefined) return (asCount(durationMs) ?? 0) >= SHORTEST_DEFAULT_TIMEOUT_MS;
+  if (type === 'hook_cancelled' && timedOut === undefined)
+    return (asCount(durationMs) ?? 0) >= SHORTEST_DEFAULT_TIMEOUT_MS;
   return timedOut === true || /^[^\n]{0,60}\bhook timed out/i.test(asText(stderr));
 }
 
@@ -92,7 +99,9 @@ export function readStopHookSummary(row: Row): void {
   const { hookInfos, hookErrors, toolUseID, hookLabel } = row.record;
   const trigger = { hookEvent: asName(hookLabel) ?? 'Stop', toolUseID };
   // Slowest first: they ran in parallel, so that one is what the user waited for.
-  const hooks = asArray(hookInfos).map(asObject).sort((a, b) => (asCount(b.durationMs) ?? 0) - (asCount(a.durationMs) ?? 0));
+  const hooks = asArray(hookInfos)
+    .map(asObject)
+    .sort((a, b) => (asCount(b.durationMs) ?? 0) - (asCount(a.durationMs) ?? 0));
   // The summary does not say whose an error is. With several hooks, the error's own attachment does.
   const failed = hooks.length === 1 && asTexts(hookErrors).some((error) => error.startsWith('Failed'));
   for (const hook of hooks) addRun(row, trigger, hook, failed ? 'failed' : 'ok', 0);

@@ -1,7 +1,12 @@
 import type { Part } from './facts.ts';
 
 /** Every text part is stored without the line breaks that set it apart from the next one. */
-export const SEPARATOR_CHARS: Partial<Record<Part[0], number>> = { deferred: 1, skill: 1, agent: 1, 'mcp-instructions': 2 };
+export const SEPARATOR_CHARS: Partial<Record<Part[0], number>> = {
+  deferred: 1,
+  skill: 1,
+  agent: 1,
+  'mcp-instructions': 2,
+};
 
 /** Of two sightings of one part, the one in the first request counts, else the larger. Order never matters. */
 export function foldParts(parts: readonly Part[]): Part[] {

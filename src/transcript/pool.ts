@@ -5,7 +5,11 @@ import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_RESULTS } from '.
 import type { ReadJob, ReadOptions } from './read-transcript.ts';
 
 /** Reads the jobs on `threads` threads, this one among them. One file's batches come in order. */
-export async function* readInParallel(jobs: ReadJob[], threads: number, options?: ReadOptions): AsyncGenerator<ReadResult> {
+export async function* readInParallel(
+  jobs: ReadJob[],
+  threads: number,
+  options?: ReadOptions,
+): AsyncGenerator<ReadResult> {
   const shared: SharedJobs = { jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
   const inbox: ReadResult[] = [];
   const failures: unknown[] = [];

@@ -20,7 +20,11 @@ export interface ReadOptions {
   parse: LineParser;
 }
 
-export const DEFAULT_READ_OPTIONS: ReadOptions = { chunk: Buffer.allocUnsafe(2 ** 20), batchBytes: 8 * 2 ** 20, parse: parseLineQuickly };
+export const DEFAULT_READ_OPTIONS: ReadOptions = {
+  chunk: Buffer.allocUnsafe(2 ** 20),
+  batchBytes: 8 * 2 ** 20,
+  parse: parseLineQuickly,
+};
 
 const SAMPLE_BYTES = 1024;
 const TOO_LONG: ParsedLine = { records: [], damage: 'too-long', cutShort: false };
@@ -38,7 +42,10 @@ function fingerprint(fd: number, offset: number): string {
 export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_READ_OPTIONS): Generator<Batch> {
   const fd = openSync(job.path, 'r');
   try {
-    const resumed = job.checkpoint?.fingerprint === (job.checkpoint && fingerprint(fd, job.checkpoint.offset)) ? job.checkpoint : null;
+    const resumed =
+      job.checkpoint?.fingerprint === (job.checkpoint && fingerprint(fd, job.checkpoint.offset))
+        ? job.checkpoint
+        : null;
     const reader = new FileReader(job.path, resumed?.state);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     let { offset, line } = resumed ?? { offset: 0, line: 1 };
@@ -50,7 +57,15 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
       const own = transcripts.find(({ agentId }) => agentId === reader.namedAgent);
       if (own && meta) Object.assign(own, meta);
       const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };
-      const batch = { ...facts, path: job.path, fromStart: batchStart === 0, finished, transcripts, damage, checkpoint };
+      const batch = {
+        ...facts,
+        path: job.path,
+        fromStart: batchStart === 0,
+        finished,
+        transcripts,
+        damage,
+        checkpoint,
+      };
       batchStart = offset;
       damage = [];
       return batch;

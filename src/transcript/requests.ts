@@ -1,5 +1,13 @@
 import { asArray, asCount, asName, asObject, type JsonObject } from '../json.ts';
-import { addEvent, type Conversation, hasReplied, type OpenRequest, type Row, rowId, takeTime } from './conversation.ts';
+import {
+  addEvent,
+  type Conversation,
+  hasReplied,
+  type OpenRequest,
+  type Row,
+  rowId,
+  takeTime,
+} from './conversation.ts';
 import type { Facts, RequestFact } from './facts.ts';
 import { asLate } from './startup.ts';
 
@@ -8,13 +16,30 @@ const LONGEST_REPLY_MS = 30 * 60_000;
 const SERIAL_READS = 4;
 
 function promptTokens(usage: JsonObject): number {
-  return (asCount(usage.input_tokens) ?? 0) + (asCount(usage.cache_creation_input_tokens) ?? 0) + (asCount(usage.cache_read_input_tokens) ?? 0);
+  return (
+    (asCount(usage.input_tokens) ?? 0) +
+    (asCount(usage.cache_creation_input_tokens) ?? 0) +
+    (asCount(usage.cache_read_input_tokens) ?? 0)
+  );
 }
 
 function newRequest({ conversation, at }: Row, id: string, model: string | null): RequestFact {
   return {
-    id, transcript: conversation.transcript.key, at, model, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0,
-    finished: 0, fast: 0, usOnly: 0, advisor: 0, modelMs: 0, idleMs: 0,
+    id,
+    transcript: conversation.transcript.key,
+    at,
+    model,
+    input: 0,
+    output: 0,
+    cacheRead: 0,
+    cacheWrite: 0,
+    cacheWrite1h: 0,
+    finished: 0,
+    fast: 0,
+    usOnly: 0,
+    advisor: 0,
+    modelMs: 0,
+    idleMs: 0,
   };
 }
 
@@ -79,7 +104,8 @@ export function readResponse(row: Row, message: JsonObject, copy: boolean): Open
   const usage = asObject(message.usage);
   const messageId = asName(message.id);
   const open = conversation.request;
-  const request = open && continues(open, row, messageId, usage) ? open : openRequest(row, messageId, asName(message.model));
+  const request =
+    open && continues(open, row, messageId, usage) ? open : openRequest(row, messageId, asName(message.model));
   const { fact } = request;
   request.answered = false;
   fact.modelMs += takeTime(row, LONGEST_REPLY_MS);

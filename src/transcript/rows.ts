@@ -46,7 +46,9 @@ function readPrompt(row: Row, content: unknown): void {
 
 function readUser(row: Row): void {
   const { content } = asObject(row.record.message);
-  const results = asArray(content).map(asObject).filter(({ type }) => type === 'tool_result');
+  const results = asArray(content)
+    .map(asObject)
+    .filter(({ type }) => type === 'tool_result');
   if (row.conversation.request) row.conversation.request.answered = true;
   for (const result of results) readResult(row, result);
   if (results.length > 0) return;
@@ -65,13 +67,22 @@ function readAssistant(row: Row, copy: boolean): void {
 
 function readStartupRecord({ conversation }: Row, type: string, payload: JsonObject, renderedChars: number): void {
   const started = conversation.fresh ? 'fresh' : 'continued';
-  addStartupRecord(conversation.startup, type, payload, renderedChars, hasReplied(conversation) ? started : 'before-reply');
+  addStartupRecord(
+    conversation.startup,
+    type,
+    payload,
+    renderedChars,
+    hasReplied(conversation) ? started : 'before-reply',
+  );
 }
 
 function readAttachment(row: Row): void {
   const attachment = asObject(row.record.attachment);
   const type = asName(attachment.type, 60) ?? 'unknown';
-  const renderedChars = asArray(row.record.rendered).reduce<number>((sum, entry) => sum + charsOf(asObject(entry).content), 0);
+  const renderedChars = asArray(row.record.rendered).reduce<number>(
+    (sum, entry) => sum + charsOf(asObject(entry).content),
+    0,
+  );
   if (type.startsWith('hook_')) readHookAttachment(row, attachment, renderedChars);
   else readStartupRecord(row, type, attachment, renderedChars);
 }
@@ -85,7 +96,10 @@ function readSystem(row: Row): void {
   if (!hasReplied(row.conversation)) row.conversation.fresh = false;
   // The summary's own rows may come first and move the clock, so the recorded time is taken as it is.
   takeTime(row, 0);
-  addEvent(row, rowId(row), 'compaction', { name: asText(trigger) === 'manual' ? 'manual' : 'auto', durationMs: recordedMs });
+  addEvent(row, rowId(row), 'compaction', {
+    name: asText(trigger) === 'manual' ? 'manual' : 'auto',
+    durationMs: recordedMs,
+  });
 }
 
 /** Reads one record of a conversation. A `copy` is a subagent's row as its parent's file repeats it. */

@@ -2,11 +2,27 @@ import type { Habit } from './facts.ts';
 
 /** The start of a command tells what it is; the rest is often a long heredoc. */
 const LOOK_AT_CHARS = 400;
-const TOKEN = /#.*|&&|\|\||\d?>&\d|2>\S*|<<-?|>>|[;|&\n<>()]|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|`[^`]*`?|\\[\s\S]|[^\s;|&<>()"'`\\])+/g;
+const TOKEN =
+  /#.*|&&|\|\||\d?>&\d|2>\S*|<<-?|>>|[;|&\n<>()]|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|`[^`]*`?|\\[\s\S]|[^\s;|&<>()"'`\\])+/g;
 const SEPARATORS = new Set(['&&', '||', ';', '|', '&', '\n', '(', ')']);
 const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 const WRAPPERS = new Set(['sudo', 'time', 'env', 'exec', 'nohup', 'command', 'then', 'do', 'else', '!', '{']);
-const PREAMBLES = new Set(['cd', 'export', 'set', 'unset', 'source', '.', '[', '[[', 'test', 'if', 'for', 'while', 'until', 'echo']);
+const PREAMBLES = new Set([
+  'cd',
+  'export',
+  'set',
+  'unset',
+  'source',
+  '.',
+  '[',
+  '[[',
+  'test',
+  'if',
+  'for',
+  'while',
+  'until',
+  'echo',
+]);
 const INTERPRETERS = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|npx|uvx?|python[\d.]*|ruby|perl|pwsh|powershell)$/;
 const SCRIPT = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|ps1|cmd)$/;
 
@@ -45,10 +61,19 @@ function habitOf(commands: string[][]): Habit | null {
   if (program === 'sleep') return Number.parseFloat(words[0] ?? '') >= 5 ? 'sleep' : null;
   const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));
   // Scratch files and logs are the shell's own business, and several files at once are beyond Read and Edit.
-  if (work.length > 1 || words.some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))) return null;
-  if (program === 'sed' && words[0]?.startsWith('-i')) return files.filter((word) => word !== "''").length === 2 ? 'shell-edit' : null;
-  if (words.includes('>') || words.includes('>>')) return program === 'cat' && words.includes('<<') ? 'shell-edit' : null;
-  const readsOneFile = program === 'cat' || program === 'head' ? files.length === 1 : program === 'sed' && /^-n ["']?\d+,\d+p["']? \S+$/.test(words.join(' '));
+  if (
+    work.length > 1 ||
+    words.some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))
+  )
+    return null;
+  if (program === 'sed' && words[0]?.startsWith('-i'))
+    return files.filter((word) => word !== "''").length === 2 ? 'shell-edit' : null;
+  if (words.includes('>') || words.includes('>>'))
+    return program === 'cat' && words.includes('<<') ? 'shell-edit' : null;
+  const readsOneFile =
+    program === 'cat' || program === 'head'
+      ? files.length === 1
+      : program === 'sed' && /^-n ["']?\d+,\d+p["']? \S+$/.test(words.join(' '));
   return readsOneFile ? 'shell-read' : null;
 }
 

@@ -27,7 +27,9 @@ const AFTER_RESULT_COPY = Buffer.from(',"sourceToolAssistantUUID":');
 
 /** Whether a record that we read may start after `from`. */
 function mayHideRecord(bytes: Buffer, from: number): boolean {
-  return bytes.includes(PARENT_UUID, from) || bytes.includes(REQUEST_SHAPE, from) || bytes.includes(QUEUE_OPERATION, from);
+  return (
+    bytes.includes(PARENT_UUID, from) || bytes.includes(REQUEST_SHAPE, from) || bytes.includes(QUEUE_OPERATION, from)
+  );
 }
 
 /** The bytes of a top-level field's value, and what to put in their place. */
@@ -60,7 +62,8 @@ function parseWithoutResultCopy(bytes: Buffer): JsonObject | undefined {
   const after = bytes.subarray(start).lastIndexOf(AFTER_RESULT_COPY);
   const end = after < 0 ? bytes.length - 1 : start + after;
   const copy = bytes.subarray(start, end);
-  if (copy.at(-1) !== CLOSE_BRACE || copy.includes(ANY_ID) || copy.includes(PARENT_UUID) || isAbsurd(bytes)) return undefined;
+  if (copy.at(-1) !== CLOSE_BRACE || copy.includes(ANY_ID) || copy.includes(PARENT_UUID) || isAbsurd(bytes))
+    return undefined;
   const row = parseAround(bytes, [{ key: 'toolUseResult', start, end, value: undefined }]);
   // In another key order the span can swallow the fields that follow it.
   const isWhole = row?.type && row.timestamp && row.uuid && row.isSidechain !== undefined && row.parentUuid;

@@ -43,7 +43,8 @@ function skillListing({ content, names, isInitial }: JsonObject): StartupRecord 
   let current: string | undefined;
   for (const line of asText(content).split('\n')) {
     const name = /^- (.+?)(?:: |:?$)/.exec(line)?.[1];
-    const starts = name !== undefined && !entries.has(name) && (known.size > 0 ? known.has(name) : /^[\w:./-]+$/.test(name));
+    const starts =
+      name !== undefined && !entries.has(name) && (known.size > 0 ? known.has(name) : /^[\w:./-]+$/.test(name));
     if (starts) current = name;
     if (current !== undefined) entries.set(current, (entries.get(current) ?? -1) + 1 + line.length);
   }
@@ -66,11 +67,15 @@ const READERS: Record<string, (payload: JsonObject) => StartupRecord> = {
   instructions: ({ files }) => ({
     parts: asArray(files)
       .map(asObject)
-      .flatMap(({ type, path, content }) => part(/Mem$/.test(asText(type)) ? 'memory' : 'instructions', path, asText(content).length)),
+      .flatMap(({ type, path, content }) =>
+        part(/Mem$/.test(asText(type)) ? 'memory' : 'instructions', path, asText(content).length),
+      ),
   }),
 };
 
-export const STARTUP_RECORDS: ReadonlyMap<string, (payload: JsonObject) => StartupRecord> = new Map(Object.entries(READERS));
+export const STARTUP_RECORDS: ReadonlyMap<string, (payload: JsonObject) => StartupRecord> = new Map(
+  Object.entries(READERS),
+);
 
 // The line parser hands out the same object for the same bytes.
 const readBefore = new WeakMap<JsonObject, StartupRecord>();

@@ -1,0 +1,66 @@
+import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from 'chart.js';
+import { printable } from '../src/format.ts';
+import type { ChartSpec } from '../src/report/page-data.ts';
+import { all } from './dom.ts';
+
+Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
+
+function draw(canvas: HTMLCanvasElement): void {
+  const { unit, labels, series, upright }: ChartSpec = JSON.parse(canvas.dataset.chart ?? '');
+  const style = getComputedStyle(canvas);
+  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
+  Object.assign(Chart.defaults, { color: colour('muted'), borderColor: colour('line') });
+  Chart.defaults.font.family = style.fontFamily;
+  // Chart.js gives labels a third of the width at most, and clips the rest.
+  const longest = Math.max(12, Math.floor((canvas.parentElement?.clientWidth ?? 0) / 21));
+  const shortened = (label: string): string => (label.length > longest ? `…${label.slice(1 - longest)}` : label);
+  const valueAxis = {
+    stacked: true,
+    beginAtZero: true,
+    border: { display: false },
+    title: { display: true, text: unit },
+    ticks: { maxTicksLimit: 6, maxRotation: 0, format: { notation: 'compact' as const } },
+  };
+  const labelAxis = {
+    stacked: true,
+    grid: { display: false },
+    ticks: {
+      autoSkip: Boolean(upright),
+      autoSkipPadding: 16,
+      maxRotation: 0,
+      callback: (index: string | number) => shortened(printable(labels[Number(index)] ?? '')),
+    },
+  };
+  new Chart(canvas, {
+    type: 'bar',
+    data: {
+      labels: labels.map(printable),
+      datasets: series.map(({ name, values }, index) => ({
+        label: name,
+        data: values,
+        backgroundColor: colour(`series-${index + 1}`),
+        maxBarThickness: upright ? 28 : 16,
+      })),
+    },
+    options: {
+      locale: 'en-US',
+      indexAxis: upright ? 'x' : 'y',
+      animation: false,
+      maintainAspectRatio: false,
+      scales: upright ? { x: labelAxis, y: valueAxis } : { x: valueAxis, y: labelAxis },
+      plugins: { legend: { display: series.length > 1, align: 'start', labels: { boxWidth: 10, boxHeight: 10 } } },
+    },
+  });
+}
+
+/** Draws the charts that are on show and not drawn yet. */
+export function drawCharts(): void {
+  for (const canvas of all<HTMLCanvasElement>('canvas[data-chart]')) {
+    if (!canvas.closest('[hidden]') && !Chart.getChart(canvas)) draw(canvas);
+  }
+}
+
+export function redrawCharts(): void {
+  for (const chart of Object.values(Chart.instances)) chart.destroy();
+  drawCharts();
+}

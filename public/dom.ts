@@ -1,0 +1,14 @@
+export function all<Found extends Element = HTMLElement>(selector: string, root: ParentNode = document): Found[] {
+  return [...root.querySelectorAll<Found>(selector)];
+}
+
+export function setText(element: Element | null | undefined, text: string): void {
+  if (element) element.textContent = text;
+}
+
+export function create<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<HTMLElementTagNameMap[Tag]>,
+): HTMLElementTagNameMap[Tag] {
+  return Object.assign(document.createElement(tag), properties);
+}

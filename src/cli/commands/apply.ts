@@ -1,0 +1,45 @@
+import { applyChanges, prepareChanges } from '../../changes/changeset.ts';
+import { previewOf } from '../../changes/preview.ts';
+import { counted, list } from '../../format.ts';
+import { type Action, isStartupAction } from '../../plan/action.ts';
+import { makePlan } from '../../plan/plan.ts';
+import { appliedActions } from '../../store/decisions.ts';
+import { findAction } from '../find-action.ts';
+import { withHistory } from '../gather.ts';
+import type { Options } from '../options.ts';
+import { print } from '../terminal.ts';
+import { isApproved, refuseReportOptions } from '../workspace.ts';
+
+export async function applyCommand(
+  ids: string[],
+  options: Options & { yes?: boolean; dryRun?: boolean; model: string },
+): Promise<void> {
+  refuseReportOptions('apply', options);
+  await withHistory(options, async ({ store, examine }) => {
+    const { actions: planned, held } = await examine(makePlan);
+    // An action leaves the plan once it is applied, and asking for it again is no mistake.
+    const done = new Set(
+      (await appliedActions(store.db))
+        .map(({ action }) => action.id)
+        .filter((id) => !planned.some((action) => action.id === id)),
+    );
+    const actions: Action[] =
+      ids.length > 0
+        ? [...new Set(ids)].filter((id) => !done.has(id)).map((id) => findAction(planned, id))
+        : planned.filter(isStartupAction);
+    const changes = prepareChanges(actions, options.model);
+    const modelIds = ids.length > 0 ? [] : planned.filter((action) => !isStartupAction(action)).map(({ id }) => id);
+    const modelHint = modelIds.length > 0 ? [`Model actions are applied only by id: ${list(modelIds, 20)}.`] : [];
+    if (changes.length === 0) {
+      const early = ids.length === 0 && held.some(({ reason }) => reason === 'too-early');
+      return print(`Nothing to apply${early ? ': it is too early to judge what is unused' : ''}.`, ...modelHint);
+    }
+
+    print(...changes.flatMap((change) => [...previewOf(change), '']));
+    const what = `${counted(actions.length, 'action')} to ${counted(changes.length, 'file')}`;
+    if (options.dryRun) return print(`This would apply ${what}. Nothing was written.`, ...modelHint);
+    if (!(await isApproved(`Apply ${what}?`, options))) return print('Nothing was changed.');
+    await applyChanges(store, actions, changes);
+    print(`Applied ${what}. New sessions will start with them; cc-tool-audit undo takes them back.`, ...modelHint);
+  });
+}

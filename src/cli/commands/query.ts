@@ -1,0 +1,57 @@
+import { ALL_AUDITS, TABLES } from '../../audits/result.ts';
+import { unique } from '../../collections.ts';
+import { digest } from '../../digest.ts';
+import { UsageError, UserError } from '../../errors.ts';
+import { auditData } from '../audit-data.ts';
+import type { Options } from '../options.ts';
+import { printJson } from '../terminal.ts';
+
+interface QueryOptions extends Options {
+  select?: string;
+  limit: number;
+  cursor?: string;
+  detailed?: boolean;
+}
+
+function readCursor(cursor: string, table: string): { offset: number; rowsDigest: string } {
+  const [, name, offset, rowsDigest] = /^(\w+) (\d+) (\w+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  if (name !== table || !rowsDigest)
+    throw new UsageError(
+      `That is not a cursor of ${table}. Pass the nextCursor of the page before, or leave --cursor out.`,
+    );
+  return { offset: Number(offset), rowsDigest };
+}
+
+export async function queryCommand(name: string | undefined, options: QueryOptions): Promise<void> {
+  const table = TABLES.get(name ?? '');
+  if (name === undefined || !table)
+    throw new UsageError(
+      `${name === undefined ? 'Name a table' : `There is no table ${name}`}. The tables are ${[...TABLES.keys()].sort().join(', ')}.`,
+    );
+  const cursor = options.cursor === undefined ? undefined : readCursor(options.cursor, name);
+  // Later pages ingest nothing, so that a running session cannot shift the rows between them.
+  const data = await auditData(
+    { ...options, skipIngest: cursor !== undefined },
+    ALL_AUDITS.filter(({ tables }) => name in tables),
+  );
+  const rows = table.rows(data) as readonly Record<string, unknown>[];
+  const rowsDigest = digest(JSON.stringify(rows));
+  if (cursor && cursor.rowsDigest !== rowsDigest)
+    throw new UserError('The table or the options have changed since the first page. Start again without --cursor.');
+
+  const concise = Object.keys(table.columns);
+  const all = unique([...concise, ...rows.flatMap(Object.keys)]);
+  const selected = options.select?.split(',').map((field) => field.trim());
+  const unknown = selected?.find((field) => !all.includes(field));
+  // With no rows, only the concise fields are known.
+  if (unknown !== undefined && rows.length > 0)
+    throw new UsageError(`${name} has no field ${unknown}. Its fields are ${all.join(', ')}.`);
+  const fields = selected ?? (options.detailed ? all : concise);
+
+  const start = cursor?.offset ?? 0;
+  const end = start + options.limit;
+  printJson({
+    rows: rows.slice(start, end).map((row) => Object.fromEntries(fields.map((field) => [field, row[field] ?? null]))),
+    nextCursor: end < rows.length ? Buffer.from(`${name} ${end} ${rowsDigest}`).toString('base64url') : undefined,
+  });
+}

@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { UsageError, UserError } from '../errors.ts';
+import { baseName, list } from '../format.ts';
+import { type Evidence, gatherEvidence } from '../history/evidence.ts';
+import { readInstallation } from '../setup/inventory.ts';
+import { projectOf } from '../setup/project-root.ts';
+import { type Database, IN_MEMORY, type Store, withStore } from '../store/database.ts';
+import type { IngestSummary } from '../store/ingest.ts';
+import { findTranscripts } from '../transcript/find-files.ts';
+import type { Options } from './options.ts';
+import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
+
+/** The stored project that a path or a folder name stands for. */
+export async function findProject(db: Database, wanted: string): Promise<string> {
+  const rows = await db
+    .selectFrom('transcripts')
+    .select('project')
+    .distinct()
+    .where('agentId', 'is', null)
+    .orderBy('project')
+    .execute();
+  const projects = rows.flatMap(({ project }) => project ?? []);
+  const exact = [wanted, projectOf(path.resolve(wanted))].find((candidate) => projects.includes(candidate));
+  const [match, ...others] = exact ? [exact] : projects.filter((project) => baseName(project) === wanted);
+  if (match === undefined)
+    throw new UsageError(
+      `No stored session is in project ${wanted}. The projects are ${list(projects, 12) || 'none'}.`,
+    );
+  if (others.length > 0) throw new UsageError(`${wanted} could be ${[match, ...others].join(' or ')}. Give its path.`);
+  return match;
+}
+
+export interface Gathered {
+  store: Store;
+  /** Runs `use` on one state of the database. */
+  examine: <T>(use: (evidence: Evidence) => Promise<T>) => Promise<T>;
+}
+
+function scanOnly(configDirs: string[]): IngestSummary {
+  const { files, unreadable } = findTranscripts(configDirs);
+  return { filesFound: files.length, filesRead: 0, unreadable, msSinceLastIngest: null };
+}
+
+/** Ingests what is new, unless told not to, and hands over the history joined to today's setup. */
+export async function withHistory<T>(
+  options: Options & { skipIngest?: boolean },
+  use: (gathered: Gathered) => Promise<T>,
+): Promise<T> {
+  const { since = null, until = null } = options;
+  if (since !== null && until !== null && since >= until) throw new UsageError('--since is after --until.');
+
+  function open(database: string, configDirs: [string, ...string[]], skipIngest: boolean): Promise<T> {
+    return withStore(database, async (store) => {
+      const { db } = store;
+      const scan = skipIngest ? scanOnly(configDirs) : await ingestWithProgress(store, configDirs);
+      if (!(await db.selectFrom('transcripts').select('id').limit(1).executeTakeFirst())) {
+        const folders = list(
+          configDirs.map((dir) => path.join(dir, 'projects')),
+          10,
+        );
+        throw new UserError(
+          `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
+        );
+      }
+      const project = options.project === undefined ? null : await findProject(db, options.project);
+      const [first, ...others] = configDirs;
+      const gather = (): Promise<Evidence> =>
+        gatherEvidence(db, scan, { since, until, project }, (projects) => [
+          readInstallation(first, projects),
+          ...others.map((dir) => readInstallation(dir, projects)),
+        ]);
+      return use({ store, examine: (examine) => store.read(async () => examine(await gather())) });
+    });
+  }
+
+  if (!options.demo) return open(databaseFile(options), configDirsOf(options), options.skipIngest ?? false);
+  const { withDemoHome } = await import('../demo/demo-home.ts');
+  return withDemoHome((configDir) => open(IN_MEMORY, [configDir], false));
+}

@@ -1,0 +1,38 @@
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { isInside, realPathOf } from '../changes/user-files.ts';
+import { errorMessage, UsageError, UserError } from '../errors.ts';
+import { defaultConfigDir } from '../setup/locations.ts';
+import type { Options } from './options.ts';
+import { databaseFile, dataFile } from './workspace.ts';
+
+/** Where the report goes. No input is ever HTML, so anything else that is already there is refused. */
+export function reportFileFor(options: Options): string {
+  if (options.out === undefined)
+    return dataFile(`${options.demo ? 'demo' : 'report'}${options.redact ? '-redacted' : ''}.html`);
+  const file = path.resolve(options.out);
+  const real = realPathOf(file);
+  const stats = statSync(real, { throwIfNoEntry: false });
+  const database = realPathOf(databaseFile(options));
+  const holdsOtherData =
+    stats && (!stats.isFile() || (stats.size > 0 && !readFileSync(real).subarray(0, 20).includes('<!doctype html>')));
+  const inConfig = (options.configDir ?? [defaultConfigDir()]).some((dir) => isInside(real, path.resolve(dir)));
+  if (
+    real === database ||
+    real === `${database}-journal` ||
+    (/\.html?$/i.test(real) ? stats?.isDirectory() : holdsOtherData || inConfig)
+  ) {
+    throw new UsageError(`--out ${file} is not a report, and may be an input. Name an .html file.`);
+  }
+  return file;
+}
+
+export function writeReport(file: string, html: string): void {
+  try {
+    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(file, html, { mode: 0o600 });
+  } catch (error) {
+    throw new UserError(`Could not write the report ${file}: ${errorMessage(error)}.`);
+  }
+}

@@ -1,0 +1,50 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
+import { setupFiles } from './cast.ts';
+import { demoSession } from './sessions.ts';
+
+const SESSIONS = 64;
+const SHOWN_HOME = '/home/demo';
+
+export function writeFiles(root: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    writeFileSync(path.join(root, name), text);
+  }
+}
+
+/** Lays out a generated setup and history, which ends at the start of today. */
+export function writeDemoHome(home: string, sessions = SESSIONS): void {
+  writeFiles(home, setupFiles(home));
+  const today = new Date().setHours(0, 0, 0, 0);
+  for (let index = 0; index < sessions; index += 1) {
+    const transcripts = demoSession(home, index, sessions, today).map((transcript) => [
+      transcript.path,
+      String(transcript),
+    ]);
+    writeFiles(path.join(home, '.claude', 'projects'), Object.fromEntries(transcripts));
+  }
+}
+
+export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): Promise<T> {
+  const home = realpathSync(mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-')));
+  // Nothing of this machine's own setup belongs in a demo.
+  Object.assign(process.env, { CC_TOOL_AUDIT_MANAGED_DIR: path.join(home, 'managed'), [SUBAGENT_MODEL_VARIABLE]: '' });
+  try {
+    writeDemoHome(home);
+    return await use(path.join(home, '.claude'));
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** The temporary folder is gone once the audit is done, so the results name a made-up one. */
+export function withDemoPaths<Data>(data: Data, configDir: string): Data {
+  const home = path.dirname(configDir);
+  const slug = (text: string): string => text.replace(/[^A-Za-z0-9]/g, '-');
+  return JSON.parse(JSON.stringify(data), (_, value) =>
+    typeof value === 'string' ? value.replace(home, SHOWN_HOME).replace(slug(home), slug(SHOWN_HOME)) : value,
+  );
+}

@@ -1,0 +1,108 @@
+import { UserError } from '../errors.ts';
+import type { Evidence } from '../history/evidence.ts';
+import type { Transcript } from '../history/history.ts';
+import { asArray, type JsonObject } from '../json.ts';
+import { type Action, settingsOf } from '../plan/action.ts';
+import { firstRequestOf } from '../plan/first-request.ts';
+import type { Plan } from '../plan/plan.ts';
+import { predictSaving } from '../plan/predict.ts';
+import type { Removal } from '../plan/removals.ts';
+import { setting, variable } from '../setup/settings.ts';
+import { locationOf, type Measurement, measure, runClient } from './client.ts';
+import { refuseUnlessContained, routeTo } from './routing.ts';
+import { startStub } from './stub.ts';
+
+export interface Verification {
+  project: string;
+  beforeChars: number;
+  afterChars: number;
+  /** For the measurable actions together. */
+  predictedChars: number;
+  measuredChars: number;
+  actions: (Pick<Action, 'id' | 'kind' | 'target'> & {
+    predictedChars: number;
+    measuredChars: number | null;
+    measurable: boolean;
+  })[];
+}
+
+export interface VerifyOptions {
+  program: string;
+  onStart: (runs: number) => void;
+}
+
+/** Measures the plan for the project of `sample`, its newest fresh session, without applying it. */
+export async function verify(
+  evidence: Evidence,
+  plan: Plan,
+  sample: Transcript & { project: string },
+  options: VerifyOptions,
+): Promise<Verification> {
+  const { settings } = evidence.profileOf(sample);
+  refuseUnlessContained(settings);
+  const request = firstRequestOf(evidence, sample, plan.removals);
+  const order = ({ action }: Removal): number => plan.actions.indexOf(action);
+  const removals = plan.removals
+    .filter(({ item, reaches }) => reaches(sample) && item.loadouts.has(sample.loadout))
+    .sort((a, b) => order(a) - order(b));
+  // Schemas differ by model. A model in settings may carry a context size that transcripts drop, so it is left to stand.
+  const model = sample.requests.find(({ advisor }) => !advisor)?.model;
+  const modelArgs =
+    model && !setting(settings, 'model') && !variable(settings, 'ANTHROPIC_MODEL') ? [`--model=${model}`] : [];
+  let received: JsonObject[] = [];
+  const stub = await startStub((body) => {
+    received.push(body);
+    return [{ type: 'text', text: 'ok' }];
+  });
+  const env = routeTo(stub.url, settings, sample.loadout.kinds.has('deferred') || sample.loadout.schemas === null);
+
+  async function measureWith(chosen: readonly Removal[]): Promise<Measurement> {
+    received = [];
+    const trial = { ...settingsOf(chosen.map(({ action }) => action)), disableAllHooks: true, apiKeyHelper: '', env };
+    const code = await runClient(options.program, [...modelArgs, '--settings', JSON.stringify(trial)], sample.project, {
+      ...env,
+      ...locationOf(evidence.installationOf(sample)),
+    });
+    const first = received.find(({ tools }) => asArray(tools).length > 0);
+    if (!first)
+      throw new UserError(
+        `The client ended (exit ${code}) without sending a request to the stub. Check that "claude -p hi" works in ${sample.project}.`,
+      );
+    return measure(first);
+  }
+
+  try {
+    options.onStart(removals.length + 2);
+    const before = await measureWith([]);
+    const isThere = ({ item }: Removal): boolean => item.kind !== 'tool' || before.tools.includes(item.name);
+    const predicted = (chosen: readonly Removal[]): number =>
+      predictSaving(
+        request,
+        chosen.map(({ action }) => action.id),
+      ).chars;
+    const actions: Verification['actions'] = [];
+    for (const removal of removals) {
+      const { id, kind, target } = removal.action;
+      const measuredChars = isThere(removal) ? before.chars - (await measureWith([removal])).chars : null;
+      actions.push({
+        id,
+        kind,
+        target,
+        predictedChars: predicted([removal]),
+        measuredChars,
+        measurable: measuredChars !== null,
+      });
+    }
+    const after = removals.length > 0 ? await measureWith(removals) : before;
+    return {
+      project: sample.project,
+      beforeChars: before.chars,
+      afterChars: after.chars,
+      predictedChars: predicted(removals.filter(isThere)),
+      measuredChars: before.chars - after.chars,
+      actions,
+    };
+  } finally {
+    stub.close();
+  }
+}

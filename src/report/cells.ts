@@ -1,0 +1,64 @@
+import type { CellFormat } from '../audits/audit.ts';
+import { baseName, date, dateTime, duration, number, percent, usd } from '../format.ts';
+
+export interface Cell {
+  text: string;
+  /** What the column sorts by, where that is not the text. */
+  order?: number;
+  /** The whole of what the text shortens. */
+  title?: string;
+  /** The points of a sparkline. */
+  points?: string;
+}
+
+export const NUMERIC_FORMATS: ReadonlySet<CellFormat> = new Set(['number', 'percent', 'usd', 'duration']);
+const LONGEST_PATH = 44;
+
+function shortPath(path: string): Cell {
+  const segments = path.split(/(?=[/\\])/);
+  if (path.length <= LONGEST_PATH || segments.length < 3) return { text: path };
+  const lastTwo = segments.slice(-2).join('');
+  return { text: `…${lastTwo.length <= LONGEST_PATH ? lastTwo : segments.at(-1)}`, title: path };
+}
+
+function sparkline(counts: number[]): Cell {
+  const most = Math.max(...counts);
+  if (most === 0) return { text: '' };
+  return {
+    text: counts.join(', '),
+    points: counts.map((value, step) => `${step * 5},${Math.round(13 - (value / most) * 12)}`).join(' '),
+  };
+}
+
+export function cellOf(row: Record<string, unknown>, field: string, format: CellFormat): Cell {
+  const value = row[field];
+  // Unknown is never shown as 0.
+  if (value === null || value === undefined)
+    return { text: '–', order: NUMERIC_FORMATS.has(format) || format === 'date' ? -1 : undefined };
+  const [amount, text] = [Number(value), String(value)];
+  switch (format) {
+    case 'number':
+      return { text: number(amount) };
+    case 'percent':
+      return { text: percent(amount), order: amount };
+    case 'usd':
+      return { text: usd(amount), order: Number(amount.toPrecision(5)) };
+    case 'duration':
+      return { text: duration(amount), order: amount };
+    case 'date':
+    case 'time':
+      return { text: (format === 'date' ? date : dateTime)(text), order: Date.parse(text) };
+    case 'path':
+      return shortPath(text);
+    case 'project':
+      return { text: baseName(text), title: text };
+    case 'owner':
+      return { text: row.plugin ? String(row.plugin) : text };
+    case 'trend':
+      return sparkline(value as number[]);
+    case 'flag':
+      return { text: value ? 'yes' : 'no' };
+    default:
+      return { text };
+  }
+}
