@@ -1,12 +1,12 @@
 import { DEFAULT_RETENTION_DAYS } from '../catalog/client.ts';
 import { PRICES_AS_OF } from '../catalog/models.ts';
-import { count, maxBy, sum } from '../collections.ts';
+import { count, sum } from '../collections.ts';
 import { counted, DAY_MS, iso, list } from '../format.ts';
-import type { RequestGroup } from '../history/activity.ts';
 import { listPrice } from '../history/cost.ts';
 import { driftIn } from '../history/presence.ts';
 import { asCount } from '../json.ts';
 import { setting } from '../setup/settings.ts';
+import type { RequestGroup } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 /** From this share of the client's retention, a gap between ingests is close to losing history. */
@@ -43,8 +43,6 @@ async function run({ db, history, scan, installations, plan }: Context) {
     ),
   );
   const { since, until, project } = history.filter;
-  const dated = transcripts.filter(({ startedAt }) => startedAt > 0);
-  const last = maxBy(dated, ({ endedAt }) => endedAt)?.endedAt;
   return {
     coverage: {
       sessions: sessions.length,
@@ -52,8 +50,8 @@ async function run({ db, history, scan, installations, plan }: Context) {
       toolCalls: sum(transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
       requests: total('requests'),
       damagedLines: damage.length,
-      from: iso(dated[0] && Math.max(dated[0].startedAt, since ?? 0)),
-      to: iso(last && Math.min(last, (until ?? Number.POSITIVE_INFINITY) - 1)),
+      from: iso(history.period?.from),
+      to: iso(history.period?.to),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
       filter: { since: iso(since), until: iso(until), project },
       configDirs: installations.map(({ configDir }) => configDir),

@@ -1,14 +1,23 @@
 import { count, ranked, sum } from '../collections.ts';
 import { counted, list, number } from '../format.ts';
-import type { Item, ItemKind } from '../history/items.ts';
+import type { Item, ItemKind, Use } from '../history/items.ts';
 import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 import { tally } from './tally.ts';
 
 function run({ items, history }: Context) {
-  const describe = ({ name, owner, plugin, uses, loadouts }: Item) => {
-    const by = (how: string): number => sum(uses, (use) => (use.step >= 0 && use.how === how ? use.count : 0));
-    const loadedSessions = count(history.shown.sessions, ({ loadout }) => loadouts.has(loadout));
-    return { name, owner, plugin, ...tally(uses), typed: by('typed'), preloaded: by('preloaded'), loadedSessions };
+  const describe = (item: Item) => {
+    const { name, owner, plugin, shownUses, loadouts } = item;
+    const by = (how: Use['how']): number => sum(shownUses, (use) => (use.how === how ? use.count : 0));
+    const loadedSessions = sum(loadouts, (loadout) => history.sessionsByLoadout.get(loadout)?.length ?? 0);
+    return {
+      name,
+      owner,
+      plugin,
+      ...tally(item, history),
+      typed: by('typed'),
+      preloaded: by('preloaded'),
+      loadedSessions,
+    };
   };
   const rows = (kind: ItemKind) =>
     ranked(

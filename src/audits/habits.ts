@@ -1,6 +1,6 @@
 import { groupBy, ranked, sum } from '../collections.ts';
 import { counted } from '../format.ts';
-import type { Transcript } from '../history/history.ts';
+import type { Transcript } from '../history/transcript.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleFinder, type Located } from './examples.ts';

@@ -41,8 +41,7 @@ function run({ history }: Context) {
         sizesIn(byTool, tool),
         ...(workOf(tool) === 'shell' ? [sizesIn(byProgram, target ?? '(unknown)')] : []),
       ];
-      for (const chars of JSON.parse(resultChars) as number[])
-        for (const sizes of lists) sizes.push(Math.round(chars / rate));
+      for (const sizes of lists) for (const chars of resultChars) sizes.push(Math.round(chars / rate));
     }
   }
   return { heavyResults: summarize(byTool), heavyPrograms: summarize(byProgram) };

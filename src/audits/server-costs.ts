@@ -1,10 +1,11 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, ranked, ratio, sum, sumKnown } from '../collections.ts';
+import { count, groupBy, memoize, ranked, ratio, sum, sumKnown } from '../collections.ts';
 import { about, counted } from '../format.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import { isSwitchedOff } from '../history/presence.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { tally } from './tally.ts';
 
@@ -12,15 +13,16 @@ import { tally } from './tally.ts';
 const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
 function run({ items, history, profileOf }: Context) {
-  const programRuns = (program: string): number =>
-    sum(history.shown.transcripts, ({ shownCalls }) =>
-      sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)),
-    );
+  const shellCalls = groupBy(
+    history.shown.transcripts.flatMap(({ shownCalls }) => shownCalls.filter(({ tool }) => workOf(tool) === 'shell')),
+    ({ target }) => target,
+  );
+  const tokenPrice = memoize(({ shownRequests }: Transcript) => startupTokenPrice(shownRequests));
 
   const rows = items.ofKind('server').flatMap((server) => {
     const carrying = history.shown.transcripts.filter(({ loadout }) => server.loadouts.has(loadout));
     const newest = carrying.findLast(({ kind }) => kind === 'session');
-    const { calls } = tally(server.uses);
+    const { calls } = tally(server, history);
     if (!newest) return [];
     const parts = newest.loadout.parts.filter((part) => items.ofPart(part)?.lineage.includes(server));
     const charsOf = (kind: string): number => sum(parts, (part) => (part[0] === kind ? part[2] : 0));
@@ -31,10 +33,10 @@ function run({ items, history, profileOf }: Context) {
     ];
     const rates = charsPerToken(newest.firstModel);
     const tokens = Math.round(schemaChars / rates.schema + (nameChars + instructionChars) / rates.prose);
-    const price = sumKnown(carrying, ({ shownRequests }) => startupTokenPrice(shownRequests));
+    const price = sumKnown(carrying, tokenPrice);
     const sessions = count(carrying, ({ kind }) => kind === 'session');
     const program = programLike(server.name);
-    const runs = program ? programRuns(program) : 0;
+    const runs = program ? sum(shellCalls.get(program) ?? [], (group) => group.calls) : 0;
     return [
       {
         name: server.name,

@@ -2,9 +2,9 @@ import { workOf } from '../catalog/tools.ts';
 import { addTo, count, groupBy, median, ranked, ratio, sum } from '../collections.ts';
 import { about, counted, iso, number, percent } from '../format.ts';
 import { listPrice, tokensOf } from '../history/cost.ts';
-import type { Transcript } from '../history/history.ts';
 import type { ItemKind } from '../history/items.ts';
 import type { Run } from '../history/runs.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 export type SessionClass = 'coding' | 'shell only' | 'research' | 'wide' | 'orchestration' | 'no tools';

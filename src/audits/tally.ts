@@ -1,7 +1,8 @@
-import { maxBy } from '../collections.ts';
 import { iso } from '../format.ts';
-import { TREND_STEPS } from '../history/activity.ts';
-import type { Use } from '../history/items.ts';
+import type { History } from '../history/history.ts';
+import type { Item } from '../history/items.ts';
+
+const TREND_STEPS = 12;
 
 export interface Tally {
   calls: number;
@@ -10,21 +11,22 @@ export interface Tally {
   subagentCalls: number;
   /** In all stored history, whatever the filter. */
   lastUsed: string | null;
-  /** Calls in equal steps of the period. */
+  /** Calls in equal steps of the period. A transcript's calls of one day fall in one step. */
   trend: number[];
 }
 
-export function tally(uses: readonly Use[]): Tally {
+export function tally({ uses, shownUses }: Item, { period }: History): Tally {
   const trend = Array<number>(TREND_STEPS).fill(0);
   const transcripts = new Set<number>();
   let [mainCalls, subagentCalls] = [0, 0];
-  for (const { transcript, count, step } of uses) {
-    if (step < 0) continue;
+  for (const { transcript, count, lastAt } of shownUses) {
+    const share = period ? (lastAt - period.from) / (period.to - period.from + 1) : 0;
+    const step = Math.max(0, Math.min(TREND_STEPS - 1, Math.floor(share * TREND_STEPS)));
     trend[step] = (trend[step] ?? 0) + count;
     if (transcript.kind !== 'other') transcripts.add(transcript.id);
     if (transcript.agentId === null) mainCalls += count;
     else subagentCalls += count;
   }
-  const lastUsed = iso(maxBy(uses, ({ lastAt }) => lastAt)?.lastAt);
+  const lastUsed = iso(uses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0));
   return { calls: mainCalls + subagentCalls, transcripts: transcripts.size, mainCalls, subagentCalls, lastUsed, trend };
 }

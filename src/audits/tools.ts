@@ -1,9 +1,9 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { count, memoize, ranked, sum } from '../collections.ts';
+import { count, ranked, sum } from '../collections.ts';
 import { counted, list, percent } from '../format.ts';
-import type { Transcript } from '../history/history.ts';
 import type { Item } from '../history/items.ts';
 import { isSwitchedOff } from '../history/presence.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { loadedSentence } from '../plan/removals.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 import { tally } from './tally.ts';
@@ -35,9 +35,6 @@ function run(context: Context) {
   const { sessions } = history.shown;
   const sizes = schemaSizes(history.transcripts);
   const profiles = [...new Set(sessions.map(context.profileOf))];
-  const inFull = memoize(
-    ({ parts }: Transcript['loadout']) => new Set(parts.filter(([kind]) => kind === 'tool').map(([, name]) => name)),
-  );
 
   function stateOf(item: Item, calls: number): ToolState {
     if (calls > 0) return 'used';
@@ -50,9 +47,10 @@ function run(context: Context) {
 
   const tools = items.ofKind('tool').map((item) => {
     const { name, owner, plugin } = item;
-    const usage = tally(item.uses);
+    const usage = tally(item, history);
     const state = stateOf(item, usage.calls);
-    const loaded = sizes.has(name) ? sessions.filter(({ loadout }) => inFull(loadout).has(name)) : [];
+    const loaded =
+      item.loadoutsInFull.size > 0 ? sessions.filter(({ loadout }) => item.loadoutsInFull.has(loadout)) : [];
     return {
       name,
       ...usage,

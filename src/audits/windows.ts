@@ -1,42 +1,31 @@
-import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
 import { groupBy, maxBy, median, ranked, ratio, sum } from '../collections.ts';
 import { about, counted, date, iso, percent, usd } from '../format.ts';
-import type { RequestGroup } from '../history/activity.ts';
 import { listPrice } from '../history/cost.ts';
+import { type RequestGroup, SLOT_MS } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
-const MINUTE_MS = 60_000;
-const WINDOW_MS = 5 * 60 * MINUTE_MS;
-const SLOT_MS = 5 * MINUTE_MS;
+const WINDOW_MS = 5 * 3_600_000;
 /** Rebuilds are a finding from this many, if they are also this share of the list price. */
 const COSTLY_REBUILDS = { count: 5, share: 0.1 };
 
 /** Each day's fullest five hours, by the day on which they end. */
-async function dailyPeaks({ db, history }: Context) {
-  const slots = await db
-    .selectFrom('requests')
-    .select(({ fn }) => [
-      sql<number>`at / ${sql.lit(SLOT_MS)} * ${sql.lit(SLOT_MS)}`.as('start'),
-      sql<number>`sum(input + output + cacheWrite)`.as('fresh'),
-      fn.sum<number>('cacheRead').as('read'),
-    ])
-    .where('at', '>', 0)
-    .where(history.shownFacts)
-    .groupBy('start')
-    .orderBy('start')
-    .execute();
+function dailyPeaks({ history }: Context) {
+  const slots = history.shown.transcripts
+    .flatMap(({ shownSlots }) => shownSlots)
+    .filter((slot) => slot[0] > 0)
+    .sort((a, b) => a[0] - b[0]);
   let [oldest, freshTokens, cacheRead] = [0, 0, 0];
-  const windows = slots.map(({ start, fresh, read }) => {
+  const windows = slots.map(([slot, fresh, read]) => {
     freshTokens += fresh;
     cacheRead += read;
-    for (let slot = slots[oldest]; slot && slot.start <= start - WINDOW_MS; slot = slots[++oldest]) {
-      freshTokens -= slot.fresh;
-      cacheRead -= slot.read;
+    for (let leaving = slots[oldest]; leaving && leaving[0] <= slot - WINDOW_MS / SLOT_MS; leaving = slots[++oldest]) {
+      freshTokens -= leaving[1];
+      cacheRead -= leaving[2];
     }
-    return { start, freshTokens, cacheRead };
+    return { start: slot * SLOT_MS, freshTokens, cacheRead };
   });
-  return [...groupBy(windows, ({ start }) => date(start)).values()]
+  return [...groupBy(windows, ({ start }) => new Date(start).setHours(0, 0, 0, 0)).values()]
     .flatMap((day) => maxBy(day, (window) => window.freshTokens) ?? [])
     .map(({ start, ...tokens }) => ({
       endedAt: iso(start + SLOT_MS - 1),
@@ -45,8 +34,8 @@ async function dailyPeaks({ db, history }: Context) {
     }));
 }
 
-async function run(context: Context) {
-  const { db, history } = context;
+function run(context: Context) {
+  const { history } = context;
   const groups = history.shown.transcripts.flatMap(({ shownRequests }) => shownRequests);
   const total = (
     own: RequestGroup[],
@@ -69,15 +58,8 @@ async function run(context: Context) {
       usd: listPrice(own),
     };
   };
-  // The cache had run out: the gap outlasted it, and more was written than read.
-  const rebuilds = await db
-    .selectFrom('requests')
-    .select(['model', 'cacheWrite', 'cacheWrite1h', 'fast', 'usOnly'])
-    .where('idleMs', '>', sql<number>`iif(cacheWrite1h > 0, 60, 5) * ${sql.lit(MINUTE_MS)}`)
-    .whereRef('cacheWrite', '>', 'cacheRead')
-    .where(history.shownFacts)
-    .execute();
-  const peaks = await dailyPeaks(context);
+  const rebuilds = groups.filter(({ rebuilt }) => rebuilt);
+  const peaks = dailyPeaks(context);
   const byModel = [...groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({
     model,
     requests: total(
@@ -90,11 +72,9 @@ async function run(context: Context) {
     windows: { peaks: peaks.reverse(), medianFreshTokens: median(peaks.map(({ freshTokens }) => freshTokens)) },
     cache: {
       ...totals(groups),
-      rebuilds: rebuilds.length,
+      rebuilds: total(rebuilds, 'requests'),
       rebuiltTokens: sum(rebuilds, ({ cacheWrite }) => cacheWrite),
-      rebuiltUsd: listPrice(
-        rebuilds.map((rebuild) => ({ ...rebuild, input: 0, output: 0, cacheRead: 0, longPrompt: 0 })),
-      ),
+      rebuiltUsd: listPrice(rebuilds.map((rebuild) => ({ ...rebuild, input: 0, output: 0, cacheRead: 0 }))),
     },
     models: ranked(
       byModel,

@@ -65,7 +65,7 @@ export async function withHistory<T>(
       const project = options.project === undefined ? null : await findProject(db, options.project);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>
-        gatherEvidence(db, scan, { since, until, project }, (projects) => [
+        gatherEvidence(store, scan, { since, until, project }, (projects) => [
           readInstallation(first, projects),
           ...others.map((dir) => readInstallation(dir, projects)),
         ]);

@@ -1,6 +1,6 @@
 import { type Billing, costOf, type Model, parseModel } from '../catalog/models.ts';
 import { sumKnown } from '../collections.ts';
-import type { RequestGroup } from './activity.ts';
+import type { RequestGroup } from '../store/activity.ts';
 
 /** At list price, leaving out what is unpriced. With `model`, what the same tokens would cost there. */
 export function listPrice(groups: readonly (Billing & { model: string | null })[], model?: Model): number | null {

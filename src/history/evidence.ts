@@ -1,12 +1,14 @@
-import { memoize } from '../collections.ts';
+import { groupBy, memoize } from '../collections.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
-import type { Database } from '../store/database.ts';
+import type { Database, Store } from '../store/database.ts';
 import type { IngestSummary } from '../store/ingest.ts';
-import { type History, loadHistory, type Transcript } from './history.ts';
-import { type Item, type Items, loadItems } from './items.ts';
+import { type History, loadHistory } from './history.ts';
+import { type Item, Items } from './items.ts';
 import type { Filter } from './period.ts';
 import { isSwitchedOff, type Presence, presenceOf } from './presence.ts';
 import { judgeRuns, type Run } from './runs.ts';
+import type { Transcript } from './transcript.ts';
+import { addUses } from './uses.ts';
 
 /** Everything that audits and advice work from: the stored history, joined to today's setup. */
 export interface Evidence {
@@ -22,22 +24,28 @@ export interface Evidence {
 }
 
 export async function gatherEvidence(
-  db: Database,
+  store: Store,
   scan: IngestSummary,
   filter: Filter,
   readSetup: (projects: Set<string>) => [Installation, ...Installation[]],
 ): Promise<Evidence> {
-  const history = await loadHistory(db, filter);
+  const { db } = store;
+  const history = await loadHistory(store, filter);
   const installations = readSetup(new Set(history.transcripts.flatMap(({ project }) => project ?? [])));
   const installationOf = ({ configDirs }: Transcript): Installation =>
     installations.find(({ configDir }) => configDirs.includes(configDir)) ?? installations[0];
   const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);
+  const items = new Items(
+    installations,
+    groupBy(history.transcripts, ({ loadout }) => loadout),
+  );
+  await addUses(db, history, items);
   return {
     db,
     scan,
     history,
     installations,
-    items: await loadItems(db, history, installations),
+    items,
     runs: judgeRuns(history, profileOf),
     installationOf,
     profileOf,

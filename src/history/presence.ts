@@ -1,10 +1,10 @@
 import { clientHas } from '../catalog/client.ts';
-import { BUILT_IN_TOOLS, isMcpTool, wireName } from '../catalog/tools.ts';
+import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
 import { isEnabled, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, setting } from '../setup/settings.ts';
-import type { Transcript } from './history.ts';
 import type { Item } from './items.ts';
 import { isHeadless } from './loadout.ts';
+import type { Transcript } from './transcript.ts';
 
 export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
 
@@ -25,14 +25,19 @@ export function isSwitchedOff(item: Item, profile: Profile): boolean {
   });
 }
 
-/** Whether the session would have recorded the item, had it been there. */
-export function couldTell({ kind, name }: Item, { loadout, entrypoint }: Transcript): boolean {
-  if (kind === 'skill' || kind === 'agent') return loadout.kinds.has(kind);
-  if (kind === 'plugin') return loadout.kinds.has('skill');
-  if (kind === 'server' || isMcpTool(name)) return loadout.schemas === 'recorded' || loadout.kinds.has('deferred');
-  if (BUILT_IN_TOOLS.get(name)?.terminalOnly && isHeadless(entrypoint)) return false;
-  // With tool search off, an old client loads tools that the table does not list.
+/** With tool search off, an old client loads tools that the table does not list. */
+function listsEveryTool({ loadout }: Transcript): boolean {
   return loadout.schemas === 'recorded' || (loadout.schemas === 'table' && loadout.kinds.has('deferred'));
+}
+
+/** Whether the session would have recorded the item, had it been there. */
+export function couldTell({ kind, name }: Item, session: Transcript): boolean {
+  if (kind === 'skill' || kind === 'agent') return session.loadout.kinds.has(kind);
+  if (kind === 'plugin') return session.loadout.kinds.has('skill');
+  return (
+    listsEveryTool(session) &&
+    !(kind === 'tool' && BUILT_IN_TOOLS.get(name)?.terminalOnly && isHeadless(session.entrypoint))
+  );
 }
 
 /** How the item stands in the newest of `sessions` that tells. One in a project that has no such item does not. */
@@ -41,27 +46,15 @@ export function presenceOf(
   sessions: readonly Transcript[],
   isOffIn: (session: Transcript) => boolean,
 ): { presence: Presence; session?: Transcript } {
-  const isLocal = item.owner !== 'built-in';
-  const projects = isLocal
-    ? new Set(sessions.filter(({ loadout }) => item.loadouts.has(loadout)).map(({ project }) => project))
-    : null;
+  const isElsewhere = ({ project }: Transcript): boolean => item.owner !== 'built-in' && !item.projects.has(project);
   const session = sessions.findLast(
     (candidate) =>
       item.loadouts.has(candidate.loadout) ||
-      (couldTell(item, candidate) && (projects?.has(candidate.project) ?? true) && !isOffIn(candidate)),
+      (!isElsewhere(candidate) && couldTell(item, candidate) && !isOffIn(candidate)),
   );
-  if (!session)
-    return {
-      presence: sessions.some(
-        ({ loadout }) => loadout.schemas === 'recorded' || (loadout.kinds.has('deferred') && loadout.schemas),
-      )
-        ? 'not-offered'
-        : 'unknown',
-    };
+  if (!session) return { presence: sessions.some(listsEveryTool) ? 'not-offered' : 'unknown' };
   if (!item.loadouts.has(session.loadout)) return { presence: 'not-offered', session };
-  const inFull =
-    item.kind !== 'tool' || session.loadout.parts.some(([kind, name]) => kind === 'tool' && name === item.name);
-  return { presence: inFull ? 'loaded' : 'deferred', session };
+  return { presence: item.loadoutsInFull.has(session.loadout) ? 'loaded' : 'deferred', session };
 }
 
 export type Drift = 'no-schemas' | 'no-startup-records';

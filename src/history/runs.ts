@@ -5,7 +5,8 @@ import { sum } from '../collections.ts';
 import type { Agent } from '../setup/definitions.ts';
 import type { Profile } from '../setup/inventory.ts';
 import { isSwitchedOn, variable } from '../setup/settings.ts';
-import type { History, Transcript } from './history.ts';
+import type { History } from './history.ts';
+import type { Transcript } from './transcript.ts';
 
 export type ModelCause = 'per-call' | 'frontmatter' | 'env' | 'built-in' | 'fork' | 'inherited' | 'unknown';
 

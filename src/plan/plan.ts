@@ -1,7 +1,7 @@
 import { groupBy, maxBy, memoize, ranked, sumKnown } from '../collections.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import type { Evidence } from '../history/evidence.ts';
-import type { Transcript } from '../history/history.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { keptActions } from '../store/decisions.ts';
 import type { Action } from './action.ts';
 import { type FirstRequest, firstRequestOf } from './first-request.ts';

@@ -2,9 +2,9 @@ import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
 import { groupBy, maxBy } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
-import type { Transcript } from '../history/history.ts';
 import type { Item, ItemKind, Use } from '../history/items.ts';
 import { driftIn, isSwitchedOff } from '../history/presence.ts';
+import type { Transcript } from '../history/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
 import type { Kept } from '../store/decisions.ts';
@@ -102,10 +102,8 @@ export function planRemovals(
     const { presence, session: newest } = evidence.presence(item, place.sessions);
     if (presence !== 'loaded' || !newest || isSwitchedOff(item, place.profile) || covers(item, place)) return;
     const lastUse = maxBy(uses, ({ lastAt }) => lastAt)?.lastAt;
-    const inFull = ({ loadout }: Transcript): boolean =>
-      item.kind !== 'tool' || loadout.parts.some((part) => part[0] === 'tool' && part[1] === item.name);
     const loaded = place.sessions.filter(
-      (session) => item.loadouts.has(session.loadout) && session.startedAt > (lastUse ?? -1) && inFull(session),
+      ({ loadout, startedAt }) => item.loadoutsInFull.has(loadout) && startedAt > (lastUse ?? -1),
     );
     const notes = [
       loadedSentence(loaded, place.sessions),

@@ -1,11 +1,11 @@
 import { BUILT_IN_AGENTS, clientHas } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
-import { count, sum } from '../collections.ts';
+import { addTo, count, memoize, sum } from '../collections.ts';
 import { DAY_MS } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
-import type { Transcript } from '../history/history.ts';
 import type { Item, Use } from '../history/items.ts';
 import type { Drift } from '../history/presence.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { allProfiles, type Installation, isEnabled } from '../setup/inventory.ts';
 import { setting } from '../setup/settings.ts';
 
@@ -34,31 +34,24 @@ export type Hold =
   | 'no-schemas'
   | 'no-startup-records';
 
-/** The uses that count for an item, on all stored history. */
-export function usesOf({ items, installations, runs }: Evidence, item: Item): Use[] {
-  if (item.kind === 'server') {
-    // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
-    const copies = items
-      .ofKind('server')
-      .filter(({ name }) => wireName(name).startsWith('plugin_') && wireName(name).endsWith(`_${wireName(item.name)}`));
-    return [item, ...copies].flatMap(({ uses }) => uses);
+/** Older clients leave no record of a preloaded skill, so its agent's runs stand in for one. */
+const preloadsIn = memoize(({ items, runs }: Evidence) => {
+  const preloads = new Map<Item, Use[]>();
+  for (const { definition, transcript } of runs) {
+    const preloaded = definition?.preloads.flatMap((skill) => items.findSkill(skill)?.lineage ?? []) ?? [];
+    for (const item of preloaded)
+      addTo(preloads, item, { transcript, count: 1, lastAt: transcript.startedAt, how: 'preloaded' });
   }
-  if (item.kind !== 'skill' && item.kind !== 'plugin') return item.uses;
-  // Older clients leave no record of a preloaded skill, so its agent's runs stand in for one.
-  const preloads = (skill: string): boolean =>
-    items.find('skill', items.fullSkillName(skill))?.lineage.includes(item) ?? false;
-  const agents = new Set(
-    installations
-      .flatMap(allProfiles)
-      .flatMap((profile) => profile.agents.filter((agent) => agent.preloads.some(preloads))),
-  );
-  const preloading = agents.size === 0 ? [] : runs.filter(({ definition }) => definition && agents.has(definition));
-  return [
-    ...item.uses,
-    ...preloading.map(
-      ({ transcript }): Use => ({ transcript, count: 1, lastAt: transcript.startedAt, step: -1, how: 'preloaded' }),
-    ),
-  ];
+  return preloads;
+});
+
+/** The uses that count for an item, on all stored history. */
+export function usesOf(evidence: Evidence, item: Item): Use[] {
+  if (item.kind !== 'server') return item.uses.concat(preloadsIn(evidence).get(item) ?? []);
+  // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
+  const isCopy = ({ owner, name }: Item): boolean =>
+    owner === 'plugin' && wireName(name).endsWith(`_${wireName(item.name)}`);
+  return [item, ...evidence.items.ofKind('server').filter(isCopy)].flatMap(({ uses }) => uses);
 }
 
 export function isRecent({ history }: Evidence, time: number): boolean {

@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { Evidence } from '../history/evidence.ts';
-import type { Transcript } from '../history/history.ts';
+import type { Transcript } from '../history/transcript.ts';
 import { asArray, type JsonObject } from '../json.ts';
 import { type Action, settingsOf } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';

@@ -19,6 +19,11 @@ export function parameter<T>(): RawBuilder<T> {
   return sql<T>`?`;
 }
 
+/** A list of any length, as one parameter. */
+export function oneOf<T extends string | number>(values: Iterable<T>): RawBuilder<T> {
+  return sql<T>`(select value from json_each(${JSON.stringify([...values])}))`;
+}
+
 export class Store {
   readonly db: Database;
   private readonly sqlite: Sqlite.Database;
@@ -37,6 +42,11 @@ export class Store {
   /** For the hot paths, where building a query per row would cost more than running it. */
   prepare<Row>(query: Compilable<Row>): Sqlite.Statement<unknown[], Row> {
     return this.sqlite.prepare(query.compile().sql);
+  }
+
+  /** Rows one at a time, for a result that may not fit in memory. */
+  stream<Row>(query: Compilable<Row>): IterableIterator<Row> {
+    return this.prepare(query).iterate(...query.compile().parameters);
   }
 
   /** Runs `work` as one write, all or nothing. A damaged database is never written to. */

@@ -1,6 +1,7 @@
 import { digest } from '../digest.ts';
 import type { Store } from './database.ts';
 import { settleOwners } from './owners.ts';
+import { renewActivity } from './renew-activity.ts';
 import { FACT_TABLES } from './schema.ts';
 
 /** Deletes the facts of a project's sessions, and marks their files so that they are not read again. */
@@ -35,6 +36,7 @@ export async function forgetProject(store: Store, project: string): Promise<void
     await db.deleteFrom('transcripts').where('session', 'in', sessions).execute();
     const inUse = db.selectFrom('transcripts').select('startupId').where('startupId', 'is not', null);
     await db.deleteFrom('startups').where('id', 'not in', inUse).execute();
+    await renewActivity(store);
   });
   store.compact();
 }

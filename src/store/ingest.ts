@@ -6,6 +6,7 @@ import { readInParallel } from '../transcript/pool.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { parameter, type Store } from './database.ts';
 import { settleOwners } from './owners.ts';
+import { renewActivity } from './renew-activity.ts';
 import { BatchWriter, stampOf } from './writer.ts';
 
 export interface IngestOptions {
@@ -101,6 +102,7 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
       if (performance.now() > commitAt) break;
     }
     await settleOwners(db, writer.touchedSessions);
+    if (next.done) await renewActivity(store);
     await db
       .replaceInto('properties')
       .values({ name: 'lastIngestAt', value: String(Date.now()) })

@@ -35,7 +35,7 @@ export function mergeRequests(stored: Stored<RequestFact>, seen: Stored<RequestF
   return { ...mergeFacts(stored, seen), input, output, cacheRead, cacheWrite, cacheWrite1h };
 }
 
-type Transcript = Omit<Selectable<TranscriptRow>, 'id' | 'startupId'>;
+type Transcript = Omit<Selectable<TranscriptRow>, 'id' | 'startupId' | 'activity'>;
 
 /** The sighting that has the conversation's real beginning describes it. */
 export function mergeTranscripts(stored: Transcript, seen: Transcript): Transcript {

@@ -46,6 +46,7 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
           'helper secondHand openedAt? startedAt? endedAt? firstRequestAt? startupTokens? promptChars? startupId?',
         ),
       )
+      .$call(columns('text', 'activity?'))
       .addUniqueConstraint('onePerKey', ['key']),
     keyed(table('transcriptFiles').$call(columns('integer', 'transcriptId fileId')), 'transcriptId', 'fileId'),
     facts('requests')

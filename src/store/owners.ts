@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Database } from './database.ts';
+import { type Database, oneOf } from './database.ts';
 import { FACT_TABLES } from './schema.ts';
 
 /**
@@ -7,13 +7,18 @@ import { FACT_TABLES } from './schema.ts';
  * Where only the copied rows tell the time, the origin is the one that stops first: a fork goes on from its end.
  */
 export async function settleOwners(db: Database, sessions: Iterable<string>): Promise<void> {
-  if (!(await db.selectFrom('sightings').select('factId').limit(1).executeTakeFirst())) return;
   const contested = db
     .selectFrom('sightings')
     .innerJoin('transcripts', 'transcripts.id', 'sightings.transcriptId')
     .select('factId')
-    .where('session', 'in', sql<string>`(select value from json_each(${JSON.stringify([...sessions])}))`);
-  for (const table of FACT_TABLES) {
+    .where('session', 'in', oneOf(sessions));
+  const claimants = db.selectFrom('sightings').select('transcriptId').where('factId', 'in', contested);
+  const { numUpdatedRows } = await db
+    .updateTable('transcripts')
+    .set({ activity: null })
+    .where('id', 'in', claimants)
+    .executeTakeFirstOrThrow();
+  for (const table of numUpdatedRows > 0 ? FACT_TABLES : []) {
     const owner = db
       .selectFrom('sightings')
       .innerJoin('transcripts as own', 'own.id', 'sightings.transcriptId')

@@ -37,6 +37,8 @@ export type TranscriptRow = Omit<TranscriptFact, 'parts'> & {
   id: Generated<number>;
   project: string | null;
   startupId: number | null;
+  /** `Activity` as JSON. Null from a change of its facts until it is renewed. */
+  activity: string | null;
 };
 
 export interface ApplyRow {

@@ -1,9 +1,10 @@
 import type { Statement } from 'better-sqlite3';
-import type { Selectable } from 'kysely';
+import { type Selectable, sql } from 'kysely';
 import { digest } from '../digest.ts';
 import { type Batch, type Fact, READER_VERSION, type TranscriptFact } from '../transcript/facts.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { foldParts, parseParts } from '../transcript/parts.ts';
+import { type Activity, addCall, addRequest, noActivity } from './activity.ts';
 import { parameter, type Store } from './database.ts';
 import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
 import { FACT_TABLES, type FileRow, type Schema, type Stored, type TranscriptRow } from './schema.ts';
@@ -16,6 +17,13 @@ type Merge = (stored: StoredFact, seen: StoredFact) => StoredFact;
 /** Changes when the file does, or when its meta file appears. */
 export function stampOf({ size, modifiedAt, hasMeta }: TranscriptFile): string {
   return `${size} ${modifiedAt} ${Number(hasMeta)}`;
+}
+
+function activityIn({ calls, requests }: Batch, key: string): Activity {
+  const activity = noActivity();
+  for (const call of calls) if (call.transcript === key) addCall(activity, call);
+  for (const request of requests) if (request.transcript === key) addRequest(activity, request);
+  return activity;
 }
 
 /** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
@@ -31,6 +39,7 @@ export class BatchWriter {
   private readonly transcriptFiles: TableWriter<Schema['transcriptFiles']>;
   private readonly sightings: TableWriter<Schema['sightings']>;
   private readonly clearDamage: Statement;
+  private readonly outdateActivity: Statement;
   private readonly findParts: Statement<unknown[], { parts: string }>;
 
   constructor(
@@ -50,21 +59,31 @@ export class BatchWriter {
       merge: table === 'requests' ? (mergeRequests as unknown as Merge) : mergeFacts,
     }));
     this.clearDamage = store.prepare(db.deleteFrom('damage').where('fileId', '=', parameter<number>()));
+    this.outdateActivity = store.prepare(
+      db.updateTable('transcripts').set({ activity: sql`null` }).where('id', '=', parameter<number>()),
+    );
     this.findParts = store.prepare(db.selectFrom('startups').select('parts').where('id', '=', parameter<number>()));
   }
 
   write(file: TranscriptFile, batch: Batch): void {
     const fileId = this.writeFile(file, batch);
     for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
-    const transcriptIds = new Map(batch.transcripts.map((fact) => [fact.key, this.writeTranscript(fact, fileId)]));
+    const transcriptIds = new Map(
+      batch.transcripts.map((fact) => [fact.key, this.writeTranscript(fact, batch, fileId)]),
+    );
     for (const { table, writer, merge } of this.factTables) {
-      for (const fact of batch[table]) {
-        const seen = Object.assign(fact, { transcriptId: transcriptIds.get(fact.transcript) ?? 0, fileId });
-        if (writer.insert(seen) !== undefined) continue;
+      const facts = batch[table] as Fact[] as (Fact & StoredFact)[];
+      for (const fact of facts) {
+        fact.transcriptId = transcriptIds.get(fact.transcript) ?? 0;
+        fact.fileId = fileId;
+      }
+      for (const seen of writer.insertAll(facts)) {
         const stored = writer.find(seen);
         writer.update(merge(stored, seen));
-        if (stored.transcriptId === seen.transcriptId) continue;
-        for (const { transcriptId } of [stored, seen]) this.sightings.insert({ factId: seen.id, transcriptId });
+        for (const { transcriptId } of [stored, seen]) {
+          if (table === 'calls' || table === 'requests') this.outdateActivity.run(transcriptId);
+          if (stored.transcriptId !== seen.transcriptId) this.sightings.insert({ factId: seen.id, transcriptId });
+        }
       }
     }
   }
@@ -86,12 +105,15 @@ export class BatchWriter {
     return id;
   }
 
-  private writeTranscript({ parts, ...fact }: TranscriptFact, fileId: number): number {
-    const project = fact.cwd === null ? null : this.projectOf(fact.cwd);
+  private writeTranscript(fact: TranscriptFact, batch: Batch, fileId: number): number {
     const stored = this.transcripts.find<Selectable<TranscriptRow> | undefined>(fact);
-    const startupId = this.writeStartup(stored?.startupId ?? null, parts);
-    const row = { ...fact, project, startupId };
-    if (stored) this.transcripts.update({ ...mergeTranscripts(stored, row), startupId });
+    const row = Object.assign(fact, {
+      project: fact.cwd === null ? null : this.projectOf(fact.cwd),
+      startupId: this.writeStartup(stored?.startupId ?? null, fact.parts),
+      // A new transcript's facts are all at hand, which spares reading them back.
+      activity: stored ? null : JSON.stringify(activityIn(batch, fact.key)),
+    });
+    if (stored) this.transcripts.update({ ...mergeTranscripts(stored, row), startupId: row.startupId, activity: null });
     const transcriptId = stored?.id ?? this.transcripts.insert(row) ?? 0;
     this.transcriptFiles.insert({ transcriptId, fileId });
     this.touchedSessions.add(fact.session);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { UserError } from '../../errors.ts';
 import { number, percent } from '../../format.ts';
 import type { Evidence } from '../../history/evidence.ts';
-import type { Transcript } from '../../history/history.ts';
+import type { Transcript } from '../../history/transcript.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { type Verification, verify } from '../../probe/verify.ts';
 import { existsHere, projectOf } from '../../setup/project-root.ts';

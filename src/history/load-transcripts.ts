@@ -1,0 +1,152 @@
+import { type Selectable, type SqlBool, sql } from 'kysely';
+import { parseModel } from '../catalog/models.ts';
+import { groupBy, maxBy, memoize, sum } from '../collections.ts';
+import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
+import type { Store } from '../store/database.ts';
+import { activityOf } from '../store/renew-activity.ts';
+import type { Schema } from '../store/schema.ts';
+import { parseParts } from '../transcript/parts.ts';
+import { type Loadout, loadoutOf } from './loadout.ts';
+import { type Filter, includesTime, timeCondition } from './period.ts';
+import type { Spawn, Transcript } from './transcript.ts';
+
+type Row = Selectable<Schema['transcripts']> & { ownsFirst: SqlBool | null; configDirs: string };
+
+const NOTHING = noActivity();
+
+function loadRows({ db }: Store): Promise<Row[]> {
+  const configDirs = db
+    .selectFrom('transcriptFiles')
+    .innerJoin('files', 'files.id', 'fileId')
+    .select(sql`json_group_array(configDir)`.as('dirs'))
+    .where('transcriptId', '=', sql.ref<number>('transcripts.id'));
+  return db
+    .selectFrom('transcripts')
+    .leftJoin('requests', 'requests.id', 'transcripts.firstRequest')
+    .selectAll('transcripts')
+    .select((eb) => [
+      eb('requests.transcriptId', '=', eb.ref('transcripts.id')).as('ownsFirst'),
+      sql<string>`${configDirs}`.as('configDirs'),
+    ])
+    .execute();
+}
+
+/** Each transcript's activity, in all and within the dates. Only one that a date cuts through is added up afresh. */
+function loadActivity(
+  store: Store,
+  rows: Row[],
+  filter: Filter,
+): { whole: Map<number, Activity>; inDates: (id: number) => Activity } {
+  // Another run may be part of the way through an ingest.
+  const whole = activityOf(
+    store,
+    rows.flatMap(({ id, activity }) => (activity === null ? id : [])),
+  );
+  for (const { id, activity } of rows) if (activity !== null) whole.set(id, JSON.parse(activity));
+  const isWithin = ({ from, to }: Activity): boolean => includesTime(filter, from) && includesTime(filter, to);
+  const overlaps = ({ from, to }: Activity): boolean =>
+    from <= to && to >= (filter.since ?? 0) && from < (filter.until ?? Number.POSITIVE_INFINITY);
+  const cut = activityOf(
+    store,
+    [...whole.keys()].filter((id) => overlaps(whole.get(id) ?? NOTHING) && !isWithin(whole.get(id) ?? NOTHING)),
+    timeCondition(filter),
+  );
+  return {
+    whole,
+    inDates: (id) => cut.get(id) ?? (overlaps(whole.get(id) ?? NOTHING) ? (whole.get(id) ?? NOTHING) : NOTHING),
+  };
+}
+
+async function loadoutFinder({ db }: Store): Promise<(row: Row) => Loadout> {
+  const startups = new Map(
+    (await db.selectFrom('startups').select(['id', 'parts']).execute()).map(({ id, parts }) => [id, parts]),
+  );
+  const partsOf = memoize((id: number | null) => parseParts(startups.get(id ?? 0) ?? null));
+  const shared = new Map<string, Loadout>();
+  return (row) => {
+    const session = row.agentId === null ? row : null;
+    const key = `${row.startupId} ${session?.version} ${session?.entrypoint}`;
+    const loadout = shared.get(key) ?? loadoutOf(partsOf(row.startupId), session);
+    shared.set(key, loadout);
+    return loadout;
+  };
+}
+
+function servedMost(requests: RequestGroup[]): string | null | undefined {
+  if (requests.every(({ model }) => model === requests[0]?.model)) return requests[0]?.model;
+  const byModel = groupBy(
+    requests.filter(({ advisor }) => !advisor),
+    ({ model }) => model,
+  );
+  return maxBy(byModel, ([, groups]) => sum(groups, (group) => group.requests))?.[0];
+}
+
+/** Every stored conversation, told apart into sessions, runs and the rest. */
+export async function loadTranscripts(store: Store, filter: Filter, spawns: readonly Spawn[]): Promise<Transcript[]> {
+  const rows = await loadRows(store);
+  const activity = loadActivity(store, rows, filter);
+  const loadoutFor = await loadoutFinder(store);
+  const configDirsIn = memoize((json: string): string[] => JSON.parse(json));
+  const mains = new Map(rows.filter(({ agentId }) => agentId === null).map((row) => [row.session, row]));
+  const sessionOf = new Map(rows.map(({ id, session }) => [id, session]));
+  const spawnsById = new Map(spawns.map((spawn) => [spawn.id, spawn]));
+  const spawnsByAgent = groupBy(spawns, ({ agentId }) => agentId);
+  const hasFacts = ({ calls, requests }: Activity): boolean => calls.length + requests.length > 0;
+  const owners = new Set(rows.filter(({ id }) => hasFacts(activity.whole.get(id) ?? NOTHING)));
+  const ownedEndings = new Set([...owners].map(({ lastRequest }) => lastRequest));
+  const ownedAgents = new Set([...owners].map(({ agentId }) => agentId));
+
+  function kindOf(row: Row): Transcript['kind'] {
+    if (row.helper || row.firstRequest === null) return 'other';
+    if (row.agentId !== null) return owners.has(row) || !ownedAgents.has(row.agentId) ? 'run' : 'other';
+    // One that owns nothing is a copy, unless a fork has taken its facts and gone on.
+    return owners.has(row) || (!row.secondHand && !ownedEndings.has(row.lastRequest)) ? 'session' : 'other';
+  }
+
+  function spawnOf({ spawnId, agentId, session }: Row): Spawn | null {
+    const byAgent = agentId === null ? [] : (spawnsByAgent.get(agentId) ?? []);
+    return (
+      spawnsById.get(spawnId ?? '') ??
+      byAgent.find(({ transcriptId }) => sessionOf.get(transcriptId) === session) ??
+      byAgent[0] ??
+      null
+    );
+  }
+
+  return rows.map((row): Transcript => {
+    const { id, session, agentId, version, entrypoint } = row;
+    const project = mains.get(session)?.project ?? row.project;
+    const inProject = filter.project === null || filter.project === project;
+    const { calls, requests } = activity.whole.get(id) ?? NOTHING;
+    const shown = inProject ? activity.inDates(id) : NOTHING;
+    const startedAt = row.startedAt ?? 0;
+    const spawn = spawnOf(row);
+    return {
+      id,
+      session,
+      agentId,
+      kind: kindOf(row),
+      project,
+      configDirs: configDirsIn(row.configDirs),
+      version,
+      entrypoint,
+      startedAt,
+      endedAt: row.endedAt ?? startedAt,
+      model: parseModel(servedMost(requests) ?? row.model),
+      firstModel: parseModel(row.model),
+      loadout: loadoutFor(row),
+      startupTokens: row.ownsFirst ? row.startupTokens : null,
+      promptChars: row.promptChars ?? 0,
+      agentType: row.agentType ?? spawn?.agentType ?? null,
+      namedModel: row.namedModel,
+      spawn,
+      resultOnly: false,
+      calls,
+      requests,
+      shown: hasFacts(shown) || (inProject && !owners.has(row) && includesTime(filter, startedAt)),
+      shownCalls: shown.calls,
+      shownRequests: shown.requests,
+      shownSlots: shown.slots,
+    };
+  });
+}
