@@ -5,6 +5,8 @@ import { all } from './dom.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
 
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+
 function draw(canvas: HTMLCanvasElement): void {
   const { unit, labels, series, upright }: ChartSpec = JSON.parse(canvas.dataset.chart ?? '');
   const style = getComputedStyle(canvas);
@@ -19,7 +21,7 @@ function draw(canvas: HTMLCanvasElement): void {
     beginAtZero: true,
     border: { display: false },
     title: { display: true, text: unit },
-    ticks: { maxTicksLimit: 6, maxRotation: 0, format: { notation: 'compact' as const } },
+    ticks: { maxTicksLimit: 6, maxRotation: 0, callback: (value: string | number) => COMPACT.format(Number(value)) },
   };
   const labelAxis = {
     stacked: true,

@@ -1,5 +1,5 @@
 import { sum } from '../src/collections.ts';
-import { number } from '../src/format.ts';
+import { number, printable } from '../src/format.ts';
 import { snippetsOf } from '../src/plan/action.ts';
 import { applyCommand, type PageData, type Segment, segmentsOf } from '../src/report/page-data.ts';
 import { drawCharts } from './charts.ts';
@@ -58,6 +58,7 @@ export function connectPlan(data: PageData): void {
     drawCharts();
     const startup = data.startups[project];
     if (!startup) return;
+    setText(document.querySelector('.verdict'), printable(startup.verdict));
     const now = segmentsOf(startup, []);
     showBar('now', now, startup.tokens);
     showBar('after', segmentsOf(startup, ids), startup.tokens);

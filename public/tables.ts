@@ -1,9 +1,6 @@
 import { number } from '../src/format.ts';
 import { all, create } from './dom.ts';
 
-/** The stylesheet folds the same number of rows away. */
-const UNFOLDED_ROWS = 10;
-
 function orderOf(row: HTMLTableRowElement, column: number): number | string {
   const cell = row.cells[column];
   const text = cell?.textContent ?? '';
@@ -76,6 +73,6 @@ export function enhanceTables(): void {
     const rows = all('tbody tr, .sessions > details', block);
     const table = block.querySelector('table');
     if (table && rows.length > 1) makeSortable(table);
-    if (rows.length > UNFOLDED_ROWS) addFilterAndFold(block, rows);
+    if (block.classList.contains('long')) addFilterAndFold(block, rows);
   }
 }

@@ -61,14 +61,19 @@ function inOrder<Found extends Finding>(findings: Found[]): Found[] {
   return [...all.filter((finding) => top.has(finding)), ...all.filter((finding) => !top.has(finding))];
 }
 
-function verdictOf({ startup: [lead], held, coverage }: AuditData, findings: Finding[]): string {
+/** The opening sentences, for one project's first request. */
+export function verdictOf(
+  { held, coverage }: AuditData,
+  findings: Finding[],
+  lead: AuditData['startup'][number] | undefined,
+): string {
   if (coverage.sessions + coverage.requests === 0) return 'There is no session in this period.';
   const opening = lead ? `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens. ` : '';
   if (lead && lead.savedTokens > 0)
-    return `${opening}${about(lead.savedTokens)} of them, ${percent(lead.savedTokens / lead.tokens)}, are never used.`;
+    return `${opening}${about(lead.savedTokens)} of them (${percent(lead.savedTokens / lead.tokens)}) are never used.`;
   if (coverage.scanIncomplete || coverage.drift) return `${opening}Advice on what to switch off is withheld.`;
   if (held.some(({ reason }) => reason === 'too-early')) return `${opening}It is too early to say what can go.`;
-  return `${opening}${findings.length > 0 ? 'Nothing in it needs switching off.' : 'Nothing worth changing.'}`;
+  return `${opening}${findings.length > 0 ? 'Nothing can be shown to be unused.' : 'Nothing worth changing.'}`;
 }
 
 /** Puts the data into words. */
@@ -79,7 +84,7 @@ export function resultOf(data: AuditData, flags: { demo: boolean; redacted: bool
   return {
     schemaVersion: 1,
     ...flags,
-    verdict: verdictOf(data, findings),
+    verdict: verdictOf(data, findings, data.startup[0]),
     findings,
     answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data)])),
     ...data,

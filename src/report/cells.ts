@@ -14,6 +14,11 @@ export interface Cell {
 export const NUMERIC_FORMATS: ReadonlySet<CellFormat> = new Set(['number', 'percent', 'usd', 'duration']);
 const LONGEST_PATH = 44;
 
+/** A long table gets a filter, and folds to ten rows. Hiding only a few would not be worth a click. */
+export function tableClass(rows: readonly unknown[]): string {
+  return rows.length > 13 ? 'table long' : 'table';
+}
+
 function shortPath(path: string): Cell {
   const segments = path.split(/(?=[/\\])/);
   if (path.length <= LONGEST_PATH || segments.length < 3) return { text: path };

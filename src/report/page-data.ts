@@ -6,7 +6,7 @@ import { type PlannedStartup, savingsByPart } from '../plan/predict.ts';
 export interface PageData {
   command: string;
   actions: (Change & { id: string })[];
-  startups: (PlannedStartup & { tokens: number })[];
+  startups: (PlannedStartup & { tokens: number; verdict: string })[];
 }
 
 /** A bar chart. Each series has a value for each label. */

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Eta } from 'eta';
 import { KEEP_HISTORY } from '../audits/coverage.ts';
-import { ALL_AUDITS, type AuditResult, TABLES, TOP_FINDINGS } from '../audits/result.ts';
+import { ALL_AUDITS, type AuditResult, TABLES, TOP_FINDINGS, verdictOf } from '../audits/result.ts';
 import * as collections from '../collections.ts';
 import * as format from '../format.ts';
 import { packageFile } from '../package-file.ts';
 import { isStartupAction, snippetsOf } from '../plan/action.ts';
-import { cellOf, NUMERIC_FORMATS } from './cells.ts';
+import { cellOf, NUMERIC_FORMATS, tableClass } from './cells.ts';
 import { headline, MARKS } from './headline.ts';
 import { applyCommand, type PageData, segmentsOf } from './page-data.ts';
 
@@ -20,15 +20,14 @@ function escapeHtml(value: unknown): string {
   return String(value).replace(/[&<>"']|[^\n -~]/g, (character) => ENTITIES[character] ?? format.printable(character));
 }
 
-function pageData({ actions, startup }: AuditResult, command: string): PageData {
+function pageData(result: AuditResult, command: string): PageData {
   return {
     command,
-    actions: actions.map(({ id, kind, target, file, bySwitch }) => ({ id, kind, target, file, bySwitch })),
-    startups: startup.slice(0, LIMITS.projects).map(({ tokens, listingBudget, parts }) => ({
-      tokens,
-      listingBudget,
-      parts: parts.map(({ source, owner, plugin, ...part }) => part),
-    })),
+    actions: result.actions.map(({ id, kind, target, file, bySwitch }) => ({ id, kind, target, file, bySwitch })),
+    startups: result.startup.slice(0, LIMITS.projects).map((startup) => {
+      const { tokens, listingBudget, parts } = startup;
+      return { verdict: verdictOf(result, result.findings, startup), tokens, listingBudget, parts };
+    }),
   };
 }
 
@@ -56,6 +55,7 @@ export function renderReport(result: AuditResult, command: string): string {
     isStartupAction,
     segmentsOf,
     snippetsOf,
+    tableClass,
   };
   const eta = new Eta({
     views: packageFile('templates'),
