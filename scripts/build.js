@@ -13,8 +13,7 @@ const forNode = {
   external: ['better-sqlite3', 'open'],
   outdir: 'dist',
   metafile: true,
-  // Bundled CommonJS libraries still expect these.
-  define: { __filename: 'import.meta.url' },
+  // Bundled CommonJS libraries still `require` Node's own modules.
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
 };
 const builds = await Promise.all([
@@ -33,7 +32,7 @@ const builds = await Promise.all([
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
 const notices = [...libraries].sort().map((folder) => {
-  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name)) ?? 'README.md';
+  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   return `${folder.replace(/.*node_modules\//, '')}\n\n${readFileSync(`${folder}/${licence}`, 'utf8')}`;
 });
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n\n----\n\n'));

@@ -9,7 +9,8 @@ export const HOLD_WORDING: Record<Hold, string> = {
   protected: 'The client relies on it.',
   'part-of-used-feature': 'It belongs to a feature that you use.',
   'counted-by-client': 'The client’s own counter shows recent use.',
-  'referred-to': 'A setting, skill, hook or plugin refers to it.',
+  'used-in-forgotten': 'It had recent use in a project whose facts were deleted.',
+  'referred-to': 'A setting, skill, agent, hook or plugin refers to it.',
   'works-unseen':
     'Its plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
   'plugin-part': 'It comes with a plugin, and no setting trims a plugin’s parts one by one.',

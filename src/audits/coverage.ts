@@ -5,6 +5,7 @@ import { counted, DAY_MS, iso, list } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { driftIn } from '../history/presence.ts';
 import { asCount } from '../json.ts';
+import { isScanIncomplete } from '../plan/restraint.ts';
 import { setting } from '../setup/settings.ts';
 import type { RequestGroup } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
@@ -20,23 +21,11 @@ const LOSS_WORDING: Partial<Record<string, string>> = {
   unparsed: 'Usage counters and MCP servers could not be read',
 };
 
-async function run({ db, history, scan, installations, plan }: Context) {
+function run(context: Context) {
+  const { history, scan, installations, losses } = context;
   const { transcripts, sessions, runs } = history.shown;
   const requests = transcripts.flatMap(({ shownRequests }) => shownRequests).filter(({ advisor }) => !advisor);
   const total = (key: keyof Omit<RequestGroup, 'model'>): number => sum(requests, (group) => group[key]);
-  const damage = await db
-    .selectFrom('damage')
-    .innerJoin('files', 'files.id', 'fileId')
-    .select(['path as file', 'damage.line', 'kind'])
-    .orderBy('path')
-    .orderBy('damage.line')
-    .execute();
-  const unfinished = await db
-    .selectFrom('files')
-    .select(['path as file', 'line'])
-    .where('unfinishedBytes', '>', 0)
-    .orderBy('path')
-    .execute();
   const retentionDays = Math.min(
     ...installations.map(
       ({ everywhere }) => asCount(setting(everywhere.settings, 'cleanupPeriodDays')) ?? DEFAULT_RETENTION_DAYS,
@@ -49,7 +38,7 @@ async function run({ db, history, scan, installations, plan }: Context) {
       subagents: runs.length,
       toolCalls: sum(transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
       requests: total('requests'),
-      damagedLines: damage.length,
+      damagedLines: count(losses, ({ kind }) => kind !== 'unfinished'),
       from: iso(history.period?.from),
       to: iso(history.period?.to),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
@@ -63,7 +52,7 @@ async function run({ db, history, scan, installations, plan }: Context) {
       unpricedRequests: sum(requests, (group) => (listPrice([group]) === null ? group.requests : 0)),
       pricesAsOf: PRICES_AS_OF,
       drift: driftIn(history.sessions),
-      scanIncomplete: (await plan()).scanIncomplete,
+      scanIncomplete: isScanIncomplete(context),
       retentionDays,
       daysSinceLastIngest: scan.msSinceLastIngest === null ? null : Math.floor(scan.msSinceLastIngest / DAY_MS),
     },
@@ -79,8 +68,7 @@ async function run({ db, history, scan, installations, plan }: Context) {
       ...installations
         .filter(({ lastCounted }) => lastCounted === null)
         .map(({ stateFile }) => ({ file: stateFile, line: null, kind: 'unparsed' })),
-      ...damage,
-      ...unfinished.map((loss) => ({ ...loss, kind: 'unfinished' })),
+      ...losses.map(({ file, line, kind }) => ({ file, line, kind })),
     ],
   };
 }

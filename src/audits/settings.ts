@@ -100,7 +100,7 @@ export const settings: Audit<Data> = {
       return `No: the client ignores ${counted(ignoredSettings.length, 'settings file')} whole, deny rules included.`;
     return weak.length > 0
       ? `Not all: ${counted(weak.length, 'setting saves', 'settings save')} nothing or can backfire.`
-      : 'Yes: no settings file is ignored, and none holds a setting that is known to backfire.';
+      : 'As far as can be told: each file is strict JSON, and none holds a value that is known to void it or to backfire.';
   },
   findings: ({ ignoredSettings, weakSettings: weak }) => [
     ...ignoredSettings.map(

@@ -13,7 +13,7 @@ export const BUNDLED_SKILLS: ReadonlySet<string> = new Set(client.bundledSkills)
 export const BUILT_IN_COMMANDS: ReadonlySet<string> = new Set(client.builtInCommands);
 export const BUILT_IN_AGENTS: ReadonlyMap<string, BuiltInAgent> = new Map(Object.entries(client.builtInAgents));
 export const HOOK_EVENTS: readonly string[] = client.hookEvents;
-export const SKILL_LISTING: { budgets: number[]; maxDescriptionChars: number } = client.skillListing;
+export const SKILL_LISTING: typeof client.skillListing = client.skillListing;
 export const DEFAULT_RETENTION_DAYS: number = client.defaultRetentionDays;
 export const SUBAGENT_MODEL_VARIABLE = 'CLAUDE_CODE_SUBAGENT_MODEL';
 

@@ -7,11 +7,12 @@ import { type Action, type Edit, editOf } from '../plan/action.ts';
 import { managedDir } from '../setup/locations.ts';
 import type { Store } from '../store/database.ts';
 import { applies, deleteApply, recordApply } from '../store/decisions.ts';
+import { isInside, realPathOf } from '../write-whole.ts';
 import type { Editor, MadeEdit } from './editor.ts';
 import { frontmatterEditor } from './frontmatter-editor.ts';
 import { jsonEditor } from './json-editor.ts';
 import { applySplice, joinSplices, reverseSplices, type Splice } from './splice.ts';
-import { isInside, type Rewrite, readExactly, realPathOf, rewriteAll } from './user-files.ts';
+import { type Rewrite, readExactly, rewriteAll } from './user-files.ts';
 
 export interface FileChange extends Rewrite {
   after: string;

@@ -1,34 +1,44 @@
-import { FRONTMATTER, fieldPattern, frontmatterField } from '../setup/frontmatter.ts';
+import { findField, frontmatterField } from '../setup/frontmatter.ts';
 import type { Editor } from './editor.ts';
-import { applySplice, lineEndingOf } from './splice.ts';
+import { applySplice, lineEndingOf, type Splice } from './splice.ts';
 
-/** Where a field stands, or where a new one would go: at the end of the frontmatter. */
-function locate(text: string, key: string): { offset: number; source: string | null } {
-  const [, fence = '', fields = ''] = FRONTMATTER.exec(text) ?? [];
-  const field = fieldPattern(key).exec(fields);
-  return { offset: fence.length + (field?.index ?? fields.length), source: field?.[0] ?? null };
+/** Replaces the word that is a field's value, and leaves any quotes and comments around it. */
+function replacement(text: string, key: string, value: string): Splice | undefined {
+  const field = findField(text, key);
+  if (!field) return undefined;
+  const [, before = '', word = ''] = /^(\s*(?:[>|][+-]?\s+)?["']?)([\w~[\].:@-]+)/.exec(field.source) ?? [];
+  const start = field.offset + field.label.length + before.length;
+  if (word) return { offset: start, removed: word, inserted: value };
+  const empty = /^(?:[ \t]*(?:""|''))?/.exec(field.source)?.[0] ?? '';
+  return { offset: start, removed: empty, inserted: ` ${value}` };
+}
+
+/** A new field goes after `name`, which every agent has. */
+function insertion(text: string, key: string, value: string): Splice {
+  const { offset = 0, label = '', source = '', indent = '' } = findField(text, 'name') ?? {};
+  return {
+    offset: offset + label.length + source.length,
+    removed: '',
+    inserted: `${lineEndingOf(text)}${indent}${key}: ${value}`,
+  };
 }
 
 export const frontmatterEditor: Editor = {
-  problemIn: (text) => (FRONTMATTER.test(text) ? null : { line: 1, reason: 'it has no frontmatter' }),
+  problemIn: (text) => (findField(text, 'name') ? null : { line: 1, reason: 'its frontmatter has no name' }),
   make(text, edit) {
     const [key = ''] = edit.path;
     if (frontmatterField(text, key) === edit.value) return null;
-    const { offset, source } = locate(text, key);
-    const inserted = `${key}: ${edit.value}${source === null ? lineEndingOf(text) : ''}`;
+    const replacing = replacement(text, key, String(edit.value));
     return {
-      made: { ...edit, previous: source, existingDepth: 0 },
-      splice: { offset, removed: source ?? '', inserted },
+      made: { ...edit, previous: replacing?.removed ?? null, existingDepth: replacing ? 1 : 0 },
+      splice: replacing ?? insertion(text, key, String(edit.value)),
     };
   },
   takeBack(text, { path: [key = ''], value, previous }) {
-    const { offset, source } = locate(text, key);
-    if (source === null || frontmatterField(text, key) !== value) return text;
-    const lineEnd = /^\r?\n/.exec(text.slice(offset + source.length))?.[0] ?? '';
-    return applySplice(text, {
-      offset,
-      removed: source + lineEnd,
-      inserted: previous === null ? '' : previous + lineEnd,
-    });
+    const field = findField(text, key);
+    const restoring = replacement(text, key, previous?.trim() ?? '');
+    if (!field || !restoring || frontmatterField(text, key) !== value) return text;
+    if (previous !== null) return applySplice(text, restoring);
+    return text.slice(0, field.offset) + text.slice(field.offset).replace(/^.*\r?\n/, '');
   },
 };

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { errorCode, errorMessage, isMissing, UserError } from '../errors.ts';
-import { namesIn } from '../setup/files.ts';
+import { isFolder, namesIn } from '../read-files.ts';
+import { writeWhole } from '../write-whole.ts';
 
 /** Null stands for no file. */
 export interface Rewrite {
@@ -24,21 +24,10 @@ export function readExactly(file: string): string | null {
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (!isMissing(error)) throw new UserError(`${file} cannot be read (${errorCode(error)}). Nothing was changed.`);
-    if (existsSync(path.dirname(file)) && lstatSync(file, { throwIfNoEntry: false }))
+    if (isFolder(path.dirname(file)) && lstatSync(file, { throwIfNoEntry: false }))
       throw new UserError(`${file} is a broken link. Nothing was changed; mend or remove it.`);
     return null;
   }
-}
-
-/** Where a path leads once links are followed, also if its end does not exist yet. */
-export function realPathOf(file: string): string {
-  return existsSync(file) || file === path.dirname(file)
-    ? realpathSync(file)
-    : path.join(realPathOf(path.dirname(file)), path.basename(file));
-}
-
-export function isInside(file: string, folder: string): boolean {
-  return realPathOf(file).startsWith(realPathOf(folder) + path.sep);
 }
 
 function put({ file, ownsFolder }: Rewrite, text: string | null): void {
@@ -50,8 +39,7 @@ function put({ file, ownsFolder }: Rewrite, text: string | null): void {
   }
   // Never recursive: a project folder that is gone is not brought back.
   if (!existsSync(folder)) mkdirSync(folder);
-  // It writes through links, and keeps the mode and owner.
-  writeFileAtomic.sync(file, text);
+  writeWhole(file, text);
 }
 
 /** Writes every file or none. */

@@ -11,7 +11,7 @@ import type { Options } from './options.ts';
 import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
 
 /** The stored project that a path or a folder name stands for. */
-export async function findProject(db: Database, wanted: string): Promise<string> {
+async function findProject(db: Database, wanted: string, isRedacted = false): Promise<string> {
   const rows = await db
     .selectFrom('transcripts')
     .select('project')
@@ -22,6 +22,8 @@ export async function findProject(db: Database, wanted: string): Promise<string>
   const projects = rows.flatMap(({ project }) => project ?? []);
   const exact = [wanted, projectOf(path.resolve(wanted))].find((candidate) => projects.includes(candidate));
   const [match, ...others] = exact ? [exact] : projects.filter((project) => baseName(project) === wanted);
+  if (isRedacted && (match === undefined || others.length > 0))
+    throw new UsageError('--project needs the real path of a stored project. Leave --redact out to see them.');
   if (match === undefined)
     throw new UsageError(
       `No stored session is in project ${wanted}. The projects are ${list(projects, 12) || 'none'}.`,
@@ -62,7 +64,7 @@ export async function withHistory<T>(
           `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
         );
       }
-      const project = options.project === undefined ? null : await findProject(db, options.project);
+      const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>
         gatherEvidence(store, scan, { since, until, project }, (projects) => [

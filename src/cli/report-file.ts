@@ -1,9 +1,8 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { isInside, realPathOf } from '../changes/user-files.ts';
 import { errorMessage, UsageError, UserError } from '../errors.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
+import { isInside, realPathOf, writeWhole } from '../write-whole.ts';
 import type { Options } from './options.ts';
 import { databaseFile, dataFile } from './workspace.ts';
 
@@ -31,7 +30,7 @@ export function reportFileFor(options: Options): string {
 export function writeReport(file: string, html: string): void {
   try {
     mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(file, html, { mode: 0o600 });
+    writeWhole(file, html, 0o600);
   } catch (error) {
     throw new UserError(`Could not write the report ${file}: ${errorMessage(error)}.`);
   }

@@ -1,7 +1,9 @@
 import { groupBy, memoize } from '../collections.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
 import type { Database, Store } from '../store/database.ts';
+import { type Forgotten, loadForgotten } from '../store/forget.ts';
 import type { IngestSummary } from '../store/ingest.ts';
+import { type Loss, loadLosses } from '../store/losses.ts';
 import { type History, loadHistory } from './history.ts';
 import { type Item, Items } from './items.ts';
 import type { Filter } from './period.ts';
@@ -18,6 +20,8 @@ export interface Evidence {
   installations: Installation[];
   items: Items;
   runs: Run[];
+  losses: Loss[];
+  forgotten: Forgotten;
   installationOf: (transcript: Transcript) => Installation;
   profileOf: (transcript: Transcript) => Profile;
   presence: (item: Item, sessions: readonly Transcript[]) => { presence: Presence; session?: Transcript };
@@ -46,6 +50,8 @@ export async function gatherEvidence(
     history,
     installations,
     items,
+    losses: await loadLosses(db),
+    forgotten: await loadForgotten(db),
     runs: judgeRuns(history, profileOf),
     installationOf,
     profileOf,

@@ -26,6 +26,8 @@ export interface Item extends Ownership {
   /** Those that have it, if only by name, and those that have it in full. */
   loadouts: Set<Loadout>;
   loadoutsInFull: Set<Loadout>;
+  /** The largest that any one part of it has been. */
+  largestChars: number;
   /** The projects in which it has ever been loaded. */
   projects: Set<string | null>;
   /** Itself, then its server and its plugin. */
@@ -89,6 +91,7 @@ export class Items {
       shownUses: [],
       loadouts: new Set(),
       loadoutsInFull: new Set(),
+      largestChars: 0,
       projects: new Set(),
       lineage: [],
     };
@@ -123,6 +126,7 @@ export class Items {
     for (const part of loadout.parts) {
       for (const item of this.ofPart(part)?.lineage ?? []) {
         if (part[0] !== 'deferred' || item.kind !== 'tool') item.loadoutsInFull.add(loadout);
+        item.largestChars = Math.max(item.largestChars, part[2]);
         if (item.loadouts.has(loadout)) continue;
         item.loadouts.add(loadout);
         for (const project of projects) item.projects.add(project);

@@ -8,7 +8,7 @@ import { isSwitchedOff } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import type { Part } from '../transcript/facts.ts';
-import type { PlannedPart, PlannedStartup } from './predict.ts';
+import { type PlannedPart, type PlannedStartup, PRIORITY } from './predict.ts';
 import type { Removal } from './removals.ts';
 
 export type OwnedPart = PlannedPart & Partial<Ownership> & { source: 'recorded' | 'table' | 'remainder' };
@@ -29,6 +29,12 @@ function cuts({ item, action }: Removal, owner: Item): boolean {
     owner.owner === 'built-in' &&
     BUILT_IN_TOOLS.get(item.name)?.neededBySkills?.includes(owner.name);
   return owner.lineage.includes(item) || Boolean(goesWithSwitch);
+}
+
+function priorityOf({ name, owner, uses }: Item, isDescribed: boolean): number {
+  if (owner === 'built-in' && !SKILL_LISTING.bundledWithoutPriority.includes(name)) return PRIORITY.bundled;
+  if (uses.every(({ how }) => how === 'preloaded')) return PRIORITY.unused;
+  return isDescribed ? PRIORITY.usedAndDescribed : PRIORITY.used;
 }
 
 /** The budget follows from the context window, which transcripts do not record. A listing that overflows sits just under it. */
@@ -73,18 +79,22 @@ export function firstRequestOf(
     Object.assign(described, { owner: item.owner, plugin: item.plugin, removedBy: ids(false) });
     if (kind !== 'skill') return [described];
     const nameChars = Math.min(chars, LIST_MARK + name.length);
-    const hidden =
-      chars === nameChars && !isSwitchedOff(item, profile)
-        ? profile.skills.find((skill) => skill.name === name)?.descriptionChars
-        : 0;
+    const isCrowdedOut = chars === nameChars && !isSwitchedOff(item, profile);
+    const descriptionChars = isCrowdedOut
+      ? profile.skills.find((skill) => skill.name === name)?.descriptionChars
+      : undefined;
+    const fullChars = descriptionChars
+      ? chars + NAME_MARK + descriptionChars
+      : isCrowdedOut && item.owner === 'built-in'
+        ? item.largestChars
+        : chars;
     return [
-      {
-        ...described,
+      Object.assign(described, {
         trimmedBy: ids(true),
         nameChars,
-        fullChars: hidden ? chars + NAME_MARK + hidden : chars,
-        bundled: item.owner === 'built-in',
-      },
+        fullChars,
+        priority: priorityOf(item, !isCrowdedOut),
+      }),
     ];
   }
 

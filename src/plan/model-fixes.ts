@@ -105,7 +105,7 @@ export function planModelFixes(
   };
   if (!hasDefault) {
     const loses =
-      'Every subagent with no model of its own runs on Sonnet, whatever its work and the session’s model. Pins and explicit choices hold.';
+      'Every subagent with no model of its own runs on the cheaper model, whatever its work. That includes any whose pin you turned down: "model: inherit" exempts one. Pins and explicit choices hold.';
     propose(
       others.filter((run) => obstacleFor(run) === null),
       { kind: 'default-model', target: 'subagents', file: everywhere.file, project: null, loses },

@@ -16,7 +16,6 @@ export interface Plan {
   removals: Removal[];
   held: Held[];
   modelNotes: ModelNote[];
-  scanIncomplete: boolean;
 }
 
 /** Under an overflowing listing, less than this comes down to which description happens to fit. */
@@ -78,7 +77,7 @@ function futileTrims(
 /** The plan rests on all stored history, so a filter changes its dollars and nothing else. */
 export async function makePlan(evidence: Evidence): Promise<Plan> {
   const kept = await keptActions(evidence.db);
-  const scanIncomplete = await isScanIncomplete(evidence);
+  const scanIncomplete = isScanIncomplete(evidence);
   const startup = evidence.installations.map((installation) =>
     planRemovals(evidence, installation, kept, scanIncomplete),
   );
@@ -122,6 +121,5 @@ export async function makePlan(evidence: Evidence): Promise<Plan> {
       ...futile.map(({ item, action }): Held => ({ item, reason: 'over-budget', evidence: action.evidence })),
     ],
     modelNotes: models.flatMap(({ notes }) => notes),
-    scanIncomplete,
   };
 }

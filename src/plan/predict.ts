@@ -13,8 +13,8 @@ export interface PlannedPart {
   trimmedBy?: string[];
   nameChars?: number;
   fullChars?: number;
-  /** For a skill: the listing shows it in full even when over budget. */
-  bundled?: boolean;
+  /** For a skill: its claim to room in a listing that is over budget. */
+  priority?: number;
 }
 
 export interface PlannedStartup {
@@ -23,22 +23,23 @@ export interface PlannedStartup {
   listingBudget: number | null;
 }
 
+/** Bundled skills are never shortened. The others get room by their use, and then in the order of the listing. */
+export const PRIORITY = { bundled: 3, usedAndDescribed: 2, used: 1, unused: 0 };
+
 /** The headings that go when nothing is left under them. */
 const HEADINGS: Partial<Record<string, PartKind>> = { mcp_instructions_delta: 'mcp-instructions' };
 
-/** The client keeps bundled skills whole, and then adds each other description that still fits. */
+/** The client adds each description that still fits. */
 function fitListing(
   skills: PlannedPart[],
   budget: number,
   isTrimmed: (part: PlannedPart) => boolean,
 ): Map<PlannedPart, number> {
   const least = (skill: PlannedPart): number =>
-    (skill.bundled && !isTrimmed(skill) ? skill.chars : skill.nameChars) ?? 0;
+    (skill.priority === PRIORITY.bundled && !isTrimmed(skill) ? skill.chars : skill.nameChars) ?? 0;
   const sizes = new Map(skills.map((skill) => [skill, least(skill)]));
   let room = budget - sum(sizes.values(), (chars) => chars + 1) + 1;
-  // The client favours skills by their use, which those it describes now have had the most of.
-  const isDescribed = (skill: PlannedPart): number => Number(skill.chars !== skill.nameChars);
-  for (const skill of skills.toSorted((a, b) => isDescribed(b) - isDescribed(a))) {
+  for (const skill of skills.toSorted((a, b) => (b.priority ?? 0) - (a.priority ?? 0))) {
     const extra = (skill.fullChars ?? 0) - least(skill);
     if (isTrimmed(skill) || extra > room) continue;
     sizes.set(skill, least(skill) + extra);

@@ -94,7 +94,9 @@ export function planRemovals(
     item.lineage.some(({ kind, name }) =>
       kept.some(
         (entry) =>
-          entry.kind === ACTION_KINDS.get(kind) && entry.target === name && [file, global.file].includes(entry.file),
+          entry.kind === ACTION_KINDS.get(kind) &&
+          entry.target === name &&
+          (file === global.file || [file, global.file].includes(entry.file)),
       ),
     );
 
@@ -179,7 +181,9 @@ export function planRemovals(
       if (recent.length === 0) {
         for (const place of homesOf(item)) consider(item, kind, place, uses, false);
       } else if (suitsProfiles(item, recent)) {
-        const usedIn = new Set(recent.map(({ transcript }) => profileOf(transcript)?.file));
+        const usedIn = new Set(recent.map(({ transcript }) => profileOf(transcript)?.file ?? null));
+        // A folder that is gone may have been a worktree or a subfolder of any project.
+        if (usedIn.has(null)) continue;
         for (const place of projects.filter(({ file }) => !usedIn.has(file))) {
           consider(
             item,
@@ -197,6 +201,6 @@ export function planRemovals(
 
 /** A skill that is typed or preloaded is asked for by name, wherever its user or its agent happens to be. */
 function suitsProfiles({ kind }: Item, recent: Use[]): boolean {
-  if (kind === 'tool' || kind === 'agent' || recent.some(({ transcript }) => transcript.project === null)) return false;
+  if (kind === 'tool' || kind === 'agent') return false;
   return kind !== 'skill' || recent.every(({ how }) => how === 'called');
 }

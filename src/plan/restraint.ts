@@ -6,6 +6,7 @@ import type { Evidence } from '../history/evidence.ts';
 import type { Item, Use } from '../history/items.ts';
 import type { Drift } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
+import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation, isEnabled } from '../setup/inventory.ts';
 import { setting } from '../setup/settings.ts';
 
@@ -21,6 +22,7 @@ export type Hold =
   | 'protected'
   | 'part-of-used-feature'
   | 'counted-by-client'
+  | 'used-in-forgotten'
   | 'referred-to'
   | 'works-unseen'
   | 'plugin-part'
@@ -76,20 +78,22 @@ function isInUse(evidence: Evidence, item: Item | undefined): boolean {
 }
 
 /** Whether other configuration depends on it, which no call would show. */
-function isReferredTo({ kind, name }: Item, installation: Installation): boolean {
-  const plugin = installation.plugins.find(({ key }) => kind === 'plugin' && key === name);
-  const agents = kind === 'agent' ? [name] : (plugin?.agents.map((agent) => agent.name) ?? []);
+function isReferredTo({ items }: Evidence, item: Item, installation: Installation): boolean {
+  const { kind, name } = item;
+  const isPartOfIt = (other: Item | undefined): boolean => other?.lineage.includes(item) ?? false;
+  const isItsAgent = (agent: unknown): boolean => typeof agent === 'string' && isPartOfIt(items.find('agent', agent));
+  const isOutside = ({ plugin }: Ownership): boolean => kind !== 'plugin' || plugin !== name;
   return allProfiles(installation).some(
     (profile) =>
-      agents.some(
-        (agent) =>
-          setting(profile.settings, 'agent') === agent ||
-          profile.skills.some((skill) => skill.agent === agent && skill.plugin !== name),
+      isItsAgent(setting(profile.settings, 'agent')) ||
+      profile.skills.some((skill) => isOutside(skill) && isItsAgent(skill.agent)) ||
+      profile.agents.some(
+        (agent) => isOutside(agent) && agent.preloads.some((skill) => isPartOfIt(items.findSkill(skill))),
       ) ||
-      (kind === 'server' && profile.hooks.some(({ server }) => server === name)) ||
-      (plugin !== undefined &&
+      profile.hooks.some(({ server }) => server !== null && isPartOfIt(items.find('server', server))) ||
+      (kind === 'plugin' &&
         installation.plugins.some(
-          (other) => isEnabled(profile, other.key) && other.dependencies.includes(name.replace(/@.*/, '')),
+          ({ key, dependencies }) => isEnabled(profile, key) && dependencies.includes(name.replace(/@.*/, '')),
         )),
   );
 }
@@ -112,6 +116,7 @@ export function holdOn(
     if (companions.some((companion) => isInUse(evidence, companion))) return 'part-of-used-feature';
   }
   if (kind === 'agent' && BUILT_IN_AGENTS.has(name)) return 'protected';
+  if (isRecent(evidence, evidence.forgotten('use', `${kind} ${name}`) ?? -1)) return 'used-in-forgotten';
   if (owner === 'connector') return 'connector';
   if (owner === 'managed') return 'set-elsewhere';
   // In a deny rule, brackets and stars would change what it matches.
@@ -121,22 +126,15 @@ export function holdOn(
   if (owner === 'plugin' && kind !== 'server') return 'plugin-part';
   if ((owner === 'plugin' || kind === 'plugin') && !plugin) return 'not-in-setup';
   if (plugin?.worksUnseen) return 'works-unseen';
-  if (isReferredTo(item, installation)) return 'referred-to';
+  if (isReferredTo(evidence, item, installation)) return 'referred-to';
   return kind === 'skill' && !clientHas(version, 'skillOverrides') ? 'old-client' : null;
 }
 
 /** Whether the one use of something may be in what could not be read. */
-export async function isScanIncomplete(evidence: Evidence): Promise<boolean> {
-  const { db, scan, history, installations } = evidence;
+export function isScanIncomplete(evidence: Evidence): boolean {
+  const { scan, history, installations, losses } = evidence;
   if (scan.unreadable.length > 0 || installations.some(({ lastCounted }) => lastCounted === null)) return true;
-  const damage = await db
-    .selectFrom('damage')
-    .innerJoin('transcriptFiles', 'transcriptFiles.fileId', 'damage.fileId')
-    .innerJoin('transcripts', 'transcripts.id', 'transcriptId')
-    .select(['damage.fileId', 'line', 'kind'])
-    .distinct()
-    .where('endedAt', '>=', history.newest - USE_PROTECTS_DAYS * DAY_MS)
-    .execute();
+  const damage = losses.filter(({ kind, endedAt }) => kind !== 'unfinished' && isRecent(evidence, endedAt ?? 0));
   const requests = sum(history.transcripts, (transcript) => sum(transcript.requests, (group) => group.requests));
   return (
     count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE)

@@ -47,12 +47,13 @@ export async function runClient(
     cwd,
     env: { ...process.env, ...env },
     stdio: 'ignore',
-    timeout: TIMEOUT_MS,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   try {
     const [code] = await once(child, 'exit');
     return code;
   } catch (error) {
+    if (errorCode(error) === 'ABORT_ERR') return null;
     throw new UserError(
       `Could not start ${program} (${errorCode(error)}). Put claude on your PATH, or name it with --claude.`,
     );

@@ -14,6 +14,9 @@ const ALWAYS_CLEARED = [
   'CLAUDE_CODE_USE_VERTEX',
   'CLAUDE_CODE_USE_FOUNDRY',
   'CLAUDE_CODE_USE_MANTLE',
+  'CLAUDE_CODE_USE_GATEWAY',
+  'CLAUDE_CODE_USE_ANTHROPIC_AWS',
+  'CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD',
   'ANTHROPIC_UNIX_SOCKET',
   'ANTHROPIC_AUTH_TOKEN',
   'ANTHROPIC_CUSTOM_HEADERS',
@@ -62,14 +65,24 @@ export function refuseUnlessContained(settings: Settings): void {
 }
 
 /** Variables that take the request to the stub. Settings beat the environment, so they are passed both ways. */
-export function routeTo(stubUrl: string, settings: Settings, toolSearch: boolean): Record<string, string> {
-  const named = [...Object.keys(process.env), ...settings.flatMap(({ values }) => Object.keys(asObject(values.env)))];
+export function routeTo(
+  stubUrl: string,
+  settings: Settings,
+  stateVariables: string[],
+  toolSearch: boolean,
+): Record<string, string> {
+  const named = [
+    ...Object.keys(process.env),
+    ...stateVariables,
+    ...settings.flatMap(({ values }) => Object.keys(asObject(values.env))),
+  ];
   // MCP servers may need the proxy, so it stays, with loopback excepted.
-  const noProxy = [variable(settings, 'no_proxy') || variable(settings, 'NO_PROXY'), '127.0.0.1']
-    .filter(Boolean)
-    .join(',');
+  const exceptions = variable(settings, 'no_proxy') || variable(settings, 'NO_PROXY');
+  const noProxy = exceptions === '*' ? '*' : [exceptions, '127.0.0.1'].filter(Boolean).join(',');
   return {
     ...Object.fromEntries([...ALWAYS_CLEARED, ...named.filter((name) => ROUTING.test(name))].map((name) => [name, ''])),
+    // Should a provider that is unknown here be switched on, its requests end at the stub too.
+    ...Object.fromEntries(named.filter((name) => /^ANTHROPIC_\w*BASE_URL$/.test(name)).map((name) => [name, stubUrl])),
     ANTHROPIC_BASE_URL: stubUrl,
     ANTHROPIC_API_KEY: 'placeholder',
     NO_PROXY: noProxy,
@@ -78,6 +91,6 @@ export function routeTo(stubUrl: string, settings: Settings, toolSearch: boolean
     ENABLE_TOOL_SEARCH: String(toolSearch),
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
-    DISABLE_ERROR_REPORTING: '1',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
 }

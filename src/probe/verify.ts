@@ -39,6 +39,7 @@ export async function verify(
   options: VerifyOptions,
 ): Promise<Verification> {
   const { settings } = evidence.profileOf(sample);
+  const installation = evidence.installationOf(sample);
   refuseUnlessContained(settings);
   const request = firstRequestOf(evidence, sample, plan.removals);
   const order = ({ action }: Removal): number => plan.actions.indexOf(action);
@@ -54,14 +55,19 @@ export async function verify(
     received.push(body);
     return [{ type: 'text', text: 'ok' }];
   });
-  const env = routeTo(stub.url, settings, sample.loadout.kinds.has('deferred') || sample.loadout.schemas === null);
+  const env = routeTo(
+    stub.url,
+    settings,
+    installation.stateVariables,
+    sample.loadout.kinds.has('deferred') || sample.loadout.schemas === null,
+  );
 
   async function measureWith(chosen: readonly Removal[]): Promise<Measurement> {
     received = [];
     const trial = { ...settingsOf(chosen.map(({ action }) => action)), disableAllHooks: true, apiKeyHelper: '', env };
     const code = await runClient(options.program, [...modelArgs, '--settings', JSON.stringify(trial)], sample.project, {
       ...env,
-      ...locationOf(evidence.installationOf(sample)),
+      ...locationOf(installation),
     });
     const first = received.find(({ tools }) => asArray(tools).length > 0);
     if (!first)

@@ -1,12 +1,29 @@
 import { parse } from 'yaml';
 import { asObject } from '../json.ts';
 
-/** Group 1 is the opening fence, group 2 the fields. */
-export const FRONTMATTER = /^(\uFEFF?---[ \t]*\r?\n)((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
+/** Group 1 is the opening fence, group 2 the fields. For the client they end at the next `---`, even within a line. */
+export const FRONTMATTER = /^(\uFEFF?---[ \t]*\r?\n)([\s\S]*?)---/;
 
-/** Matches a top-level field, with the indented lines and list items under it. Group 1 is all after the colon. */
-export function fieldPattern(key: string): RegExp {
-  return new RegExp(String.raw`^["']?${key}["']?[ \t]*:(.*(?:(?:\r?\n)+[ \t-].*)*)`, 'm');
+export interface FieldSource {
+  /** Where its line starts. */
+  offset: number;
+  indent: string;
+  /** From its indent to its colon. */
+  label: string;
+  /** All after the colon, with the deeper lines and list items under it. */
+  source: string;
+}
+
+export function findField(text: string, key: string): FieldSource | undefined {
+  const [, fence = '', fields = ''] = FRONTMATTER.exec(text) ?? [];
+  const indent = /^([ \t]*)[^\s#]/m.exec(fields)?.[1] ?? '';
+  const field = new RegExp(
+    String.raw`^(${indent}["']?${key}["']?[ \t]*:)(.*(?:(?:\r?\n)+${indent}[ \t-].*)*)`,
+    'm',
+  ).exec(fields);
+  return field
+    ? { offset: fence.length + field.index, indent, label: field[1] ?? '', source: field[2] ?? '' }
+    : undefined;
 }
 
 /**
@@ -14,11 +31,11 @@ export function fieldPattern(key: string): RegExp {
  * not, such as a description with a colon in it, and that must not hide the fields around it.
  */
 export function frontmatterField(text: string, key: string): unknown {
-  const source = fieldPattern(key).exec(FRONTMATTER.exec(text)?.[2] ?? '')?.[1];
-  if (source === undefined) return undefined;
+  const field = findField(text, key);
+  if (!field) return undefined;
   try {
-    return asObject(parse(`value: ${source}`, { logLevel: 'error' })).value;
+    return asObject(parse(`${field.indent}value: ${field.source}`, { logLevel: 'error' })).value;
   } catch {
-    return source.trim();
+    return field.source.trim();
   }
 }

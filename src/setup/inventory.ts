@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../json.ts';
+import { readJsonOrNothing, readText } from '../read-files.ts';
+import { realPathOf } from '../write-whole.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
-import { readJsonOrNothing, readText } from './files.ts';
 import { type Hook, hooksIn } from './hooks.ts';
 import { clientStateFile, managedDir } from './locations.ts';
 import { type Plugin, readPlugins, type Server } from './plugins.ts';
@@ -26,6 +27,8 @@ export interface Installation {
   configDir: string;
   /** Its `.claude.json`. */
   stateFile: string;
+  /** The names of the variables that it sets. */
+  stateVariables: string[];
   /** What holds in every project. */
   everywhere: Profile & { file: string };
   projects: ReadonlyMap<string, Profile>;
@@ -80,10 +83,9 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
   function profile(file: string | null, folders: string[], projectState: JsonObject): Profile {
     // In the home folder, a project's `.claude` is the user's own.
     const roots = folders.map((folder) => path.join(folder, '.claude')).filter((root) => root !== configDir);
-    const projectFiles = [
-      ...(folders.length > 0 && file ? [file] : []),
-      ...roots.slice(0, 1).map((root) => path.join(root, 'settings.json')),
-    ];
+    // In a subfolder of a repository, the client reads the root's local settings and the folder's own.
+    const localFiles = folders.toReversed().map((folder) => path.join(folder, '.claude', 'settings.local.json'));
+    const projectFiles = [...localFiles, ...roots.slice(0, 1).map((root) => path.join(root, 'settings.json'))];
     const settings = [...managed, ...projectFiles.map((name) => readSettingsFile(name, 'project')), user];
     const projectServers = [
       projectState,
@@ -121,8 +123,11 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
     const file = localSettingsFile(project);
     const root = path.dirname(path.dirname(file));
     const states = asObject(state?.projects);
+    // Projects that link to one file share it, and a change for one would reach them all.
+    const real = realPathOf(file);
+    const ownFile = real === realPathOf(user.path) ? null : real;
     return profile(
-      file,
+      ownFile,
       [...new Set([project, root])],
       asObject(states[project.replaceAll('\\', '/')] ?? states[root]),
     );
@@ -130,6 +135,7 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
   return {
     configDir,
     stateFile,
+    stateVariables: Object.keys(asObject(state?.env)),
     everywhere,
     projects: new Map([...projects].map((project) => [project, projectProfile(project)])),
     plugins,

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { memoize } from '../collections.ts';
 import { asArray, asName, asObject, asText, type JsonObject } from '../json.ts';
+import { readJsonOrNothing } from '../read-files.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
-import { readJsonOrNothing } from './files.ts';
 import { type Hook, hooksIn } from './hooks.ts';
 
 export interface Server extends Ownership {

@@ -20,23 +20,33 @@ const objectOf =
     isObject(value) && Object.values(value).every(check);
 
 /** Values that void the whole file when they are of the wrong kind. The client checks more keys than these. */
-const CHECKS: Record<string, Check> = {
-  cleanupPeriodDays: (value) => Number.isInteger(value) && Number(value) > 0,
-  model: isText,
-  env: isObject,
-  statusLine: isObject,
-  permissions: isObject,
-  'permissions.allow': Array.isArray,
-  'permissions.ask': Array.isArray,
-  'permissions.deny': Array.isArray,
-  'permissions.defaultMode': oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
-  skillOverrides: objectOf(oneOf('on', 'name-only', 'user-invocable-only', 'off')),
-  enabledPlugins: objectOf((value) => isFlag(value) || Array.isArray(value)),
-  disableWorkflows: isFlag,
-  disableBundledSkills: isFlag,
-  disableAllHooks: isFlag,
-  includeCoAuthoredBy: isFlag,
-};
+const CHECKS: [keys: string, check: Check][] = [
+  ['cleanupPeriodDays', (value) => Number.isInteger(value) && Number(value) > 0],
+  ['model agent outputStyle language apiKeyHelper plansDirectory', isText],
+  ['env permissions sandbox attribution', isObject],
+  ['statusLine', (value) => isText(asObject(value).type)],
+  [
+    'permissions.allow permissions.ask permissions.deny permissions.additionalDirectories enabledMcpjsonServers disabledMcpjsonServers',
+    Array.isArray,
+  ],
+  [
+    'permissions.defaultMode',
+    oneOf('default', 'manual', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions'),
+  ],
+  ['skillOverrides', objectOf(oneOf('on', 'name-only', 'user-invocable-only', 'off'))],
+  ['enabledPlugins', objectOf((value) => isFlag(value) || Array.isArray(value))],
+  [
+    'disableWorkflows disableBundledSkills disableAllHooks includeCoAuthoredBy alwaysThinkingEnabled enableAllProjectMcpServers',
+    isFlag,
+  ],
+  [
+    'autoMemoryEnabled spinnerTipsEnabled respectGitignore includeGitInstructions skipDangerousModePermissionPrompt sandbox.enabled',
+    isFlag,
+  ],
+];
+export const CHECKED_KEYS: ReadonlyMap<string, Check> = new Map(
+  CHECKS.flatMap(([keys, check]) => keys.split(' ').map((key) => [key, check])),
+);
 
 export function valueAt(root: unknown, path: JSONPath): unknown {
   return path.reduce((value, key) => (Object.hasOwn(asObject(value), key) ? asObject(value)[key] : undefined), root);
@@ -67,7 +77,7 @@ function syntaxProblem(text: string): SettingsProblem {
 export function parseSettings(text: string): { values: JsonObject; problem: SettingsProblem | null } {
   const values = text.trim() === '' ? {} : parseJson(text);
   if (!isObject(values)) return { values: {}, problem: syntaxProblem(text) };
-  for (const [key, check] of Object.entries(CHECKS)) {
+  for (const [key, check] of CHECKED_KEYS) {
     const value = valueAt(values, key.split('.'));
     if (value === undefined || check(value)) continue;
     const tree = parseTree(text);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { presentName } from '../catalog/tools.ts';
 import { errorCode } from '../errors.ts';
 import { asArray, asObject, asTexts, type JsonObject } from '../json.ts';
-import { namesIn, readText } from './files.ts';
+import { namesIn, readText } from '../read-files.ts';
 import { managedDir } from './locations.ts';
 import { parseSettings, type SettingsProblem, valueAt } from './settings-syntax.ts';
 

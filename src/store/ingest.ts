@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { digest } from '../digest.ts';
 import { READER_VERSION } from '../transcript/facts.ts';
 import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
 import { readInParallel } from '../transcript/pool.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { parameter, type Store } from './database.ts';
+import { type Forgotten, loadForgotten } from './forget.ts';
 import { settleOwners } from './owners.ts';
 import { renewActivity } from './renew-activity.ts';
 import { BatchWriter, stampOf } from './writer.ts';
@@ -39,20 +39,15 @@ interface Pending {
   bytes: number;
 }
 
-async function findPending(store: Store, files: TranscriptFile[]): Promise<Pending[]> {
+async function findPending(store: Store, files: TranscriptFile[], forgotten: Forgotten): Promise<Pending[]> {
   const { db } = store;
   const current = db.selectFrom('files').where('readerVersion', '=', READER_VERSION);
   const stamps = new Map((await current.select(['path', 'stamp']).execute()).map(({ path, stamp }) => [path, stamp]));
-  const forgotten = new Set(
-    (await db.selectFrom('forgotten').selectAll().execute()).map(({ pathDigest }) => pathDigest),
-  );
   const findCheckpoint = store.prepare(
     db.selectFrom('files').select(['offset', 'line', 'fingerprint', 'state']).where('path', '=', parameter<string>()),
   );
   return files
-    .filter(
-      (file) => stamps.get(file.path) !== stampOf(file) && !(forgotten.size > 0 && forgotten.has(digest(file.path))),
-    )
+    .filter((file) => stamps.get(file.path) !== stampOf(file) && !forgotten('file', file.path))
     .map((file) => {
       // A file that changed without growing was edited in place.
       const grew = stamps.has(file.path) && file.size > Number.parseInt(stamps.get(file.path) ?? '0', 10);
@@ -75,7 +70,8 @@ function threadsFor(pending: Pending[]): number {
 export async function ingest(store: Store, options: IngestOptions): Promise<IngestSummary> {
   const { db } = store;
   const { files, unreadable } = findTranscripts(options.configDirs);
-  const pending = await store.read(() => findPending(store, files));
+  const forgotten = await loadForgotten(db);
+  const pending = await store.read(() => findPending(store, files, forgotten));
   const summary: IngestSummary = { filesFound: files.length, filesRead: 0, unreadable, msSinceLastIngest: null };
   if (pending.length === 0) return summary;
 
@@ -89,7 +85,7 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
   );
 
   async function writeForAWhile(): Promise<boolean> {
-    const writer = new BatchWriter(store, options.projectOf);
+    const writer = new BatchWriter(store, options.projectOf, forgotten);
     const commitAt = performance.now() + COMMIT_EVERY_MS;
     let next = await results.next();
     for (; !next.done; next = await results.next()) {

@@ -74,7 +74,7 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
     ),
     numbered('applies').$call(columns('integer', 'appliedAt')).$call(columns('text', 'actions files')),
     keyed(table('kept').$call(columns('text', 'kind target file id')), 'kind', 'target', 'file'),
-    keyed(table('forgotten').$call(columns('text', 'pathDigest')), 'pathDigest'),
+    keyed(table('forgotten').$call(columns('text', 'mark')).$call(columns('integer', 'at')), 'mark'),
     keyed(table('properties').$call(columns('text', 'name value')), 'name'),
   ];
   for (const built of tables) await built.execute();

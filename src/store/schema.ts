@@ -65,8 +65,7 @@ export interface Schema {
   sightings: { factId: string; transcriptId: number };
   applies: ApplyRow;
   kept: { kind: string; target: string; file: string; id: string };
-  /** Files of a forgotten project, which are not read again. */
-  forgotten: { pathDigest: string };
+  forgotten: { mark: string; at: number };
   properties: { name: 'aliasSalt' | 'lastIngestAt'; value: string };
 }
 

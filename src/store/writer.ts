@@ -6,6 +6,7 @@ import type { TranscriptFile } from '../transcript/find-files.ts';
 import { foldParts, parseParts } from '../transcript/parts.ts';
 import { type Activity, addCall, addRequest, noActivity } from './activity.ts';
 import { parameter, type Store } from './database.ts';
+import type { Forgotten } from './forget.ts';
 import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
 import { FACT_TABLES, type FileRow, type Schema, type Stored, type TranscriptRow } from './schema.ts';
 import { TableWriter } from './table-writer.ts';
@@ -45,6 +46,7 @@ export class BatchWriter {
   constructor(
     store: Store,
     private readonly projectOf: (cwd: string) => string,
+    private readonly forgotten: Forgotten,
   ) {
     const { db } = store;
     this.files = new TableWriter(store, 'files', 'path');
@@ -66,13 +68,15 @@ export class BatchWriter {
   }
 
   write(file: TranscriptFile, batch: Batch): void {
+    const wanted = batch.transcripts.filter(({ session }) => !this.forgotten('session', session));
+    if (wanted.length === 0 && batch.transcripts.length > 0) return;
     const fileId = this.writeFile(file, batch);
     for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
-    const transcriptIds = new Map(
-      batch.transcripts.map((fact) => [fact.key, this.writeTranscript(fact, batch, fileId)]),
-    );
+    const transcriptIds = new Map(wanted.map((fact) => [fact.key, this.writeTranscript(fact, batch, fileId)]));
     for (const { table, writer, merge } of this.factTables) {
-      const facts = batch[table] as Fact[] as (Fact & StoredFact)[];
+      const facts = (batch[table] as Fact[] as (Fact & StoredFact)[]).filter(({ transcript }) =>
+        transcriptIds.has(transcript),
+      );
       for (const fact of facts) {
         fact.transcriptId = transcriptIds.get(fact.transcript) ?? 0;
         fact.fileId = fileId;

@@ -63,7 +63,7 @@ export class FileReader {
     const { transcript } = conversation;
     const time = timeOf(own);
     if (copy) transcript.spawnId ??= asName(record.parentToolUseID);
-    if (own.type !== 'api-request-shape') transcript.openedAt ??= time;
+    if (own.type !== 'api-request-shape' && !own.forkedFrom) transcript.openedAt ??= time;
     if (isConversationRow || isRoot) {
       conversation.fresh ??= !own.parentUuid;
       transcript.startedAt ??= time;

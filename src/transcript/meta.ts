@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { asName, asObject, parseJson } from '../json.ts';
+import { asName } from '../json.ts';
+import { readJsonOrNothing } from '../read-files.ts';
 import type { TranscriptFact } from './facts.ts';
 
 export type Meta = Pick<TranscriptFact, 'agentType' | 'spawnId' | 'namedModel'>;
@@ -10,7 +10,7 @@ export function metaPathOf(transcriptPath: string): string {
 
 /** The file beside a subagent's transcript. It only adds detail, so one that is damaged says nothing. */
 export function readMeta(transcriptPath: string): Meta {
-  const meta = asObject(parseJson(readFileSync(metaPathOf(transcriptPath), 'utf8').trim()));
+  const meta = readJsonOrNothing(metaPathOf(transcriptPath));
   return {
     agentType: meta.isFork === true ? 'fork' : asName(meta.agentType),
     spawnId: asName(meta.toolUseId),

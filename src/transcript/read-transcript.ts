@@ -28,14 +28,14 @@ export const DEFAULT_READ_OPTIONS: ReadOptions = {
 
 const SAMPLE_BYTES = 1024;
 const TOO_LONG: ParsedLine = { records: [], damage: 'too-long', cutShort: false };
-const sample = Buffer.alloc(2 * SAMPLE_BYTES);
+const sample = Buffer.alloc(SAMPLE_BYTES);
 
 /** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
 function fingerprint(fd: number, offset: number): string {
-  const length = Math.min(offset, SAMPLE_BYTES);
-  const head = readSync(fd, sample, 0, length, 0);
-  const tail = readSync(fd, sample, head, length, offset - length);
-  return digest(sample.subarray(0, head + tail));
+  const sampleAt = (start: number): string =>
+    digest(sample.subarray(0, readSync(fd, sample, 0, Math.min(offset, SAMPLE_BYTES), start)));
+  // The first half alone tells that a longer file elsewhere is this one, moved.
+  return sampleAt(0) + sampleAt(Math.max(0, offset - SAMPLE_BYTES));
 }
 
 /** Reads what is new in a transcript file. The last batch is marked `finished`. */

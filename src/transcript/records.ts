@@ -31,7 +31,8 @@ function salvage(bytes: Buffer): ParsedLine {
     const value = shape === 'closed' ? parseJson(bytes.toString('utf8', start, end)) : undefined;
     if (isRecord(value)) {
       records.push(value);
-      lastEnd = end;
+      // One that stands where a value would may yet turn out to be part of a longer record.
+      lastEnd = /[:,[]/.test(bytes.toString('latin1', start - 1, start)) ? 0 : end;
     }
     budget -= end - start;
     start = bytes.indexOf(OBJECT_START, value === undefined ? start + 1 : end);

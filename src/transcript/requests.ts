@@ -60,8 +60,8 @@ function continues(open: OpenRequest, { record }: Row, messageId: string | null,
   if (messageId === null || open.messageId !== messageId) return false;
   if (record.requestId || !open.answered) return true;
   // A gateway may give every response the same id. The next turn then shows in a longer prompt.
-  const { input, cacheRead, cacheWrite, finished } = open.fact;
-  return !finished || promptTokens(usage) === input + cacheRead + cacheWrite;
+  const { input, cacheRead, cacheWrite } = open.fact;
+  return promptTokens(usage) === input + cacheRead + cacheWrite;
 }
 
 export function reportRequest({ request }: Conversation, facts: Facts): void {

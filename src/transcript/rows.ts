@@ -1,3 +1,4 @@
+import { sum } from '../collections.ts';
 import { asArray, asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
 import { readCall, readResult } from './calls.ts';
 import { charsOf, textsOf } from './content.ts';
@@ -12,6 +13,8 @@ const COMMAND = /^\s*(<command-message>[^<]*<\/command-message>\s*)?<command-nam
 /** A background subagent's end wakes the session, which had been waiting for it and not for the user. */
 const AGENT_FINISHED = /^<task-notification>[\s\S]{0,600}<summary>Agent /;
 const LONGEST_BACKGROUND_WAIT_MS = 3_600_000;
+
+const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
 
 function noteClient({ conversation: { transcript }, record }: Row): void {
   transcript.cwd ??= asName(record.cwd, 4096);
@@ -76,13 +79,16 @@ function readStartupRecord({ conversation }: Row, type: string, payload: JsonObj
   );
 }
 
+/** The text that an attachment added. In a system turn, its tags give way to a blank line. */
+function renderedCharsOf({ rendered, renderedRole }: JsonObject): number {
+  const tagChars = renderedRole === 'system' ? REMINDER_TAGS.length - '\n\n'.length : 0;
+  return sum(asArray(rendered), (entry) => Math.max(0, charsOf(asObject(entry).content) - tagChars));
+}
+
 function readAttachment(row: Row): void {
   const attachment = asObject(row.record.attachment);
   const type = asName(attachment.type, 60) ?? 'unknown';
-  const renderedChars = asArray(row.record.rendered).reduce<number>(
-    (sum, entry) => sum + charsOf(asObject(entry).content),
-    0,
-  );
+  const renderedChars = renderedCharsOf(row.record);
   if (type.startsWith('hook_')) readHookAttachment(row, attachment, renderedChars);
   else readStartupRecord(row, type, attachment, renderedChars);
 }

@@ -3,38 +3,26 @@ import type { Habit } from './facts.ts';
 /** The start of a command tells what it is; the rest is often a long heredoc. */
 const LOOK_AT_CHARS = 400;
 const TOKEN =
-  /#.*|&&|\|\||\d?>&\d|2>\S*|<<-?|>>|[;|&\n<>()]|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|`[^`]*`?|\\[\s\S]|[^\s;|&<>()"'`\\])+/g;
+  /#.*|&&|\|\||\d?>&\d|2>\S*|<<-?|>>|[;|&\n<>()]|(?:"(?:\\[\s\S]|[^"\\])*"?|'[^']*'?|\$\([^)]*\)?|\\[\s\S]|[^\s;|&<>()"'\\])+/g;
+/** Nesting that the pattern above cannot follow. Past it, a word of some value could pass for a program. */
+const TOO_DEEP = /\$\((?![^()"'`]*\))|\$\{(?![^{}"'`\s]*\})|`|\$'|@["']|=[(\s]|<[<(]/;
 const SEPARATORS = new Set(['&&', '||', ';', '|', '&', '\n', '(', ')']);
-const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
-const WRAPPERS = new Set(['sudo', 'time', 'env', 'exec', 'nohup', 'command', 'then', 'do', 'else', '!', '{']);
-const PREAMBLES = new Set([
-  'cd',
-  'export',
-  'set',
-  'unset',
-  'source',
-  '.',
-  '[',
-  '[[',
-  'test',
-  'if',
-  'for',
-  'while',
-  'until',
-  'echo',
-]);
+const ASSIGNMENT = /^\$?[A-Za-z_][\w:]*\+?=/;
+const WRAPPERS = new Set('sudo time env exec nohup command then do else ! {'.split(' '));
+const PREAMBLES = new Set(
+  'cd export set unset source . [ [[ test if for while until echo done fi continue break }'.split(' '),
+);
 const INTERPRETERS = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|npx|uvx?|python[\d.]*|ruby|perl|pwsh|powershell)$/;
 const SCRIPT = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|ps1|cmd)$/;
 
 /** The simple commands of a command line, each as its words from the program on. */
 function simpleCommands(command: string): string[][] {
   const commands: string[][] = [[]];
-  const tokens = command.slice(0, LOOK_AT_CHARS).match(TOKEN) ?? [];
-  for (const token of tokens) {
+  const start = command.slice(0, LOOK_AT_CHARS);
+  const tooDeep = TOO_DEEP.exec(start);
+  for (const token of start.slice(0, tooDeep ? tooDeep.index + tooDeep[0].length : undefined).match(TOKEN) ?? []) {
     const words = commands.at(-1) ?? [];
     if (SEPARATORS.has(token)) {
-      // What follows is the heredoc's text, not commands.
-      if (words.includes('<<') || words.includes('<<-')) break;
       commands.push([]);
     } else if (!token.startsWith('#') && (words.length > 0 || !(ASSIGNMENT.test(token) || WRAPPERS.has(token)))) {
       words.push(token);
@@ -45,25 +33,31 @@ function simpleCommands(command: string): string[][] {
 
 /** A file name with no folder. Anything that could be a secret, or is no name at all, gives null. */
 function baseName(word: string | undefined): string | null {
-  if (word === undefined || word.includes('://')) return null;
+  // A quoted word that is no path is a value, such as one that PowerShell pipes on.
+  if (word === undefined || word.includes('://') || /^["'][^/\\]*$/.test(word)) return null;
   const name = word.replace(/["']/g, '').replace(/^.*[/\\]/, '');
-  const looksRandom = /(?=\w*\d)\w{16}/.test(name);
+  const looksRandom = /(?=[\w-]*\d)[\w-]{20}|\d\D*\d\D*\d\D*\d\D*\d/.test(name);
   return /^[\p{L}_][\p{L}\p{N}_.+-]{0,47}$/u.test(name) && !looksRandom ? name : null;
 }
 
 function mainCommand(commands: string[][]): string[] {
-  return commands.find(([program = '']) => !PREAMBLES.has(program)) ?? commands.at(-1) ?? [];
+  return (
+    commands.find(([program = '']) => !PREAMBLES.has(program)) ??
+    commands.findLast(([program]) => program === 'echo' || program === 'cd') ??
+    []
+  );
 }
 
 function habitOf(commands: string[][]): Habit | null {
   const work = commands.filter(([program]) => program !== 'cd');
   const [program = '', ...words] = work[0] ?? [];
-  if (program === 'sleep') return Number.parseFloat(words[0] ?? '') >= 5 ? 'sleep' : null;
+  if (program === 'sleep')
+    return Number.parseFloat(words[0] ?? '') >= 5 || /^\d+[mh]$/.test(words[0] ?? '') ? 'sleep' : null;
   const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));
   // Scratch files and logs are the shell's own business, and several files at once are beyond Read and Edit.
   if (
     work.length > 1 ||
-    words.some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))
+    commands.flat().some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))
   )
     return null;
   if (program === 'sed' && words[0]?.startsWith('-i'))
@@ -87,6 +81,8 @@ export function hookProgram(command: string): string | null {
   if (/^https?:\/\//.test(command)) return 'http';
   const [first, ...words] = mainCommand(simpleCommands(command));
   const program = baseName(first);
+  // A hook with a status message is recorded under that sentence.
+  if (/^[A-Z][a-z]+$/.test(first ?? '')) return null;
   if (program === null || !INTERPRETERS.test(program)) return program;
   const script = baseName(words.find((word) => !word.startsWith('-') && word !== 'run'));
   return script !== null && SCRIPT.test(script) ? script : program;

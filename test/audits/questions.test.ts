@@ -64,7 +64,7 @@ const FAILED = { type: 'hook_non_blocking_error' };
 test('hooks: one that always fails is a top finding, and a silent one is unobserved', () => {
   const home = new Home().write(hookSettings('PreToolUse', 'Write', 'broken', 'silent'));
   const { hooks, findings } = home
-    .days(4, {}, (session) => session.call('Write').hook('PreToolUse:Write', 'broken', 2, FAILED))
+    .days(4, { tools: TOOLS }, (session) => session.call('Write').hook('PreToolUse:Write', 'broken', 2, FAILED))
     .audit();
   expect(hooks).toMatchObject([
     { label: 'broken (Write)', owner: 'user', runs: 4, failures: 4, p50Ms: 2 },
@@ -76,7 +76,9 @@ test('hooks: one that always fails is a top finding, and a silent one is unobser
 test('hooks: failures are all that a silent hook records, so they alone do not mean always', () => {
   const home = new Home().write(hookSettings('PreToolUse', 'Write', 'flaky'));
   const { hooks, findings } = home
-    .days(4, {}, (session) => session.call('Write').call('Write').hook('PreToolUse:Write', 'flaky', 2, FAILED))
+    .days(4, { tools: TOOLS }, (session) =>
+      session.call('Write').call('Write').hook('PreToolUse:Write', 'flaky', 2, FAILED),
+    )
     .audit();
   expect([hooks[0].failures, findings]).toEqual([4, []]);
 });

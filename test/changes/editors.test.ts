@@ -61,9 +61,14 @@ test.each([
   ['---\nname: a\n---\nmodel: in the body\n', '---\nname: a\nmodel: sonnet\n---\nmodel: in the body\n'],
   [
     '\uFEFF---\r\nname: a\r\ndescription: Use when: asked\r\n---\r\n',
-    '\uFEFF---\r\nname: a\r\ndescription: Use when: asked\r\nmodel: sonnet\r\n---\r\n',
+    '\uFEFF---\r\nname: a\r\nmodel: sonnet\r\ndescription: Use when: asked\r\n---\r\n',
   ],
   ['---\r\nmodel: inherit\r\nname: a\r\n---', '---\r\nmodel: sonnet\r\nname: a\r\n---'],
+  ['---\nname: a\nmodel: "inherit" # why\n  # more\n---\n', '---\nname: a\nmodel: "sonnet" # why\n  # more\n---\n'],
+  [
+    '---\n  name: a\n  description: b --- c\n---Body',
+    '---\n  name: a\n  model: sonnet\n  description: b --- c\n---Body',
+  ],
 ])('pinning %j changes one line', (before, after) => {
   const { splice, made } = frontmatterEditor.make(before, { path: ['model'], value: 'sonnet', append: false });
   expect(applySplice(before, splice)).toBe(after);

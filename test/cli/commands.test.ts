@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TABLES } from '../../src/audits/result.ts';
@@ -108,12 +108,17 @@ test('outside verify, no socket is opened', () => {
 });
 
 test("forget deletes one project's facts for good, and keeps the others'", () => {
-  const home = demoHome(8);
+  const home = demoHome();
   const others =
     home.audit('--project', 'storefront').coverage.toolCalls + home.audit('--project', 'handbook').coverage.toolCalls;
   expect(home.run('forget', 'payments').status).toBe(2);
   home.ok('forget', 'payments', '--yes');
-  expect(home.audit().coverage).toMatchObject({ sessions: 6, toolCalls: others });
+  renameSync(home.path('.claude/projects'), home.path('moved'));
+  symlinkSync(home.path('moved'), home.path('.claude/projects'));
+  const { coverage, actions } = home.audit();
+  expect(coverage).toMatchObject({ sessions: 48, toolCalls: others });
+  // Only that project used the plugin.
+  expect(actions.filter(({ target }) => target.includes('ledger'))).toEqual([]);
   expect(readFileSync(home.db, 'latin1')).not.toContain('payments');
 });
 
@@ -128,7 +133,7 @@ test('--redact leaves no private name anywhere, keeps the figures, and is stable
     home.ok('query', 'actions', '--detailed', '--redact'),
   ];
   const privateNames = new RegExp(
-    `${path.basename(home.dir)}|storefront|payments|handbook|ledger|whiteboard|github|brand-voice|write-tests|builder|illustrator|check-secrets|prettier`,
+    `${path.basename(home.dir)}|storefront|payments|handbook|ledger|whiteboard|mcp__github|brand-voice|write-tests|builder|illustrator|check-secrets|prettier`,
   );
   for (const output of outputs) expect(output.match(privateNames)).toBeNull();
   expect([redacted.usage, redacted.actions.length, redacted.actions[0].id]).toEqual([

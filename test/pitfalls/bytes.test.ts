@@ -1,4 +1,4 @@
-import { appendFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, renameSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
 
@@ -60,6 +60,25 @@ test('an unfinished last line waits for the next run, and a finished one needs n
   expect(home.audit()).toMatchObject({ coverage: { toolCalls: 2 }, losses: [] });
   appendFileSync(home.path(FILE), '\nbroken\n');
   expect(home.audit().losses).toMatchObject([{ kind: 'damaged', line: 5 }]);
+});
+
+test('a last line that stops after a nested object is still unfinished', () => {
+  const home = new Home();
+  const text = String(
+    home
+      .session()
+      .prompt('Hi')
+      .call('Click', { action: { type: 'click', sessionId: 'x' } }),
+  );
+  home.write({ [FILE]: text.slice(0, text.indexOf('"x"}') + 4) }).ok('ingest');
+  expect(home.write({ [FILE]: text }).audit()).toMatchObject({ coverage: { toolCalls: 1 }, losses: [] });
+});
+
+test('the damage in a file that has moved is counted once', () => {
+  const home = new Home();
+  home.write({ [FILE]: `broken\n${linesFor(home, 'A').join('\n')}\n` }).ok('ingest');
+  renameSync(home.path(FILE), home.path('.claude/projects/moved.jsonl'));
+  expect(home.audit().losses).toEqual([{ file: home.path('.claude/projects/moved.jsonl'), line: 1, kind: 'damaged' }]);
 });
 
 test('U+2028 does not end a record, and a lone surrogate comes out as valid text', () => {

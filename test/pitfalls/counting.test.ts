@@ -53,6 +53,15 @@ test('an origin that goes on after the fork keeps its history', () => {
   expect(result.sessions.find(({ calls }) => calls > 0).session).toBe('z-origin');
 });
 
+test('rows that say they were forked never take over from their origin', () => {
+  const home = new Home();
+  const origin = home.session({ sessionId: 'z-origin' }).prompt('Hi').call('Bash').say();
+  const fork = forkOf(origin, 'a-fork');
+  for (const row of fork.rows) row.forkedFrom = { sessionId: 'z-origin' };
+  const result = home.save(fork.prompt('On').say(), origin.wait(3_600_000).prompt('Later').say()).audit();
+  expect(result.sessions.find(({ calls }) => calls > 0).session).toBe('z-origin');
+});
+
 test('a side question that replays a message under a new request id counts once', () => {
   const home = new Home();
   const session = home.session().prompt('Hi').say();
@@ -76,7 +85,7 @@ test('a gateway that reuses a message id makes a request each time', () => {
     home
       .session({ day })
       .prompt('Hi')
-      .reply([call(`call-${day}`)], { id: 'msg_1' })
+      .reply([call(`call-${day}`)], { id: 'msg_1', stop_reason: null })
       .result(`call-${day}`)
       .reply(text, { id: 'msg_1' });
   home.write({

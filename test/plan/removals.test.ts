@@ -167,6 +167,21 @@ test('what is used in one project is switched off in the others that have enough
   ]);
 });
 
+test('use in a folder that is gone may belong to any project, so it protects in all', () => {
+  const loaded = { tools: TOOLS, servers: { db: 100 } };
+  const home = new Home().write({ '.claude.json': { mcpServers: { db: {} } } }).days(15, loaded);
+  home.days(1, loaded, (session) => session.call('mcp__db__get'), { project: 'worktree' });
+  expect(idsOf(home.audit())).toEqual(['disable-server:db/api']);
+  rmSync(home.path('code/worktree'), { recursive: true });
+  expect(idsOf(home.audit())).toEqual([]);
+});
+
+test('a plugin whose skill an agent preloads stays, though the agent has not run', () => {
+  const home = new Home();
+  home.write({ ...pluginFiles(home, { kit: {} }), '.claude/agents/later.md': agentFile('later', 'skills: [kit:s]\n') });
+  expect(holdsOf(home.days(20, { tools: TOOLS, skills: { 'kit:s': 50 } }).audit())['kit@market']).toBe('referred-to');
+});
+
 test("a project's own items are switched off in that project, and managed ones nowhere", () => {
   const home = new Home();
   home.write({

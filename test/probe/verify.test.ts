@@ -43,7 +43,8 @@ test("the user's base URL, cloud provider and credentials are overridden, in set
   const { args, settings, env } = JSON.parse(home.read('seen.json'));
   const contained = {
     ANTHROPIC_BASE_URL: expect.stringMatching(/^http:\/\/127.0.0.1:\d{4,}$/),
-    ANTHROPIC_VERTEX_BASE_URL: '',
+    ANTHROPIC_VERTEX_BASE_URL: settings.env.ANTHROPIC_BASE_URL,
+    CLAUDE_CODE_USE_ANTHROPIC_AWS: '',
     CLAUDE_CODE_USE_BEDROCK: '',
     ANTHROPIC_API_KEY: 'placeholder',
   };

@@ -154,7 +154,7 @@ describe.skipIf(!chromiumPath)('the report in Chromium', () => {
     const page = await open(demo, { colorScheme, viewport: { width, height: 800 } });
     await page.locator('details').evaluateAll((all) => all.map((details) => details.setAttribute('open', '')));
     await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => axe.run());
+    const { violations } = await page.evaluate('axe.run()');
     expect(
       violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')

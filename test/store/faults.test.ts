@@ -8,7 +8,7 @@ import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts.ts';
-import { CLI, callsOf, Home, totalsOf } from '../support/home.ts';
+import { CLI, callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
 import { auditStore, ingestHome } from '../support/in-process.ts';
 
 function withSql(file, use) {
@@ -23,7 +23,7 @@ function withSql(file, use) {
 function smallHome() {
   const home = new Home();
   home.save(home.session().prompt('Hi').call('Bash').say()).ok('ingest');
-  return home.save(home.session({ day: 1 }).prompt('Hi').call('Read').say());
+  return home.save(home.session({ day: 1 }).prompt('Hi').startup({ tools: TOOLS }).call('Read').say());
 }
 
 describe('on a larger history', () => {

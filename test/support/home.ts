@@ -162,7 +162,7 @@ export function forkOf(origin, sessionId) {
 }
 
 export const agentFile = (name, more = '') =>
-  `---\nname: ${name}\ndescription: Does ${name} work.\n${more}---\nBody.\n`;
+  `---\nname: ${name}\n${more}description: Does ${name} work.\n---\nBody.\n`;
 export const skillFile = (description = 'Does a job.', body = 'Body.') =>
   `---\ndescription: ${description}\n---\n${body}\n`;
 
@@ -173,8 +173,12 @@ export function pluginFiles(home, plugins) {
   return {
     '.claude/settings.json': { enabledPlugins: Object.fromEntries(names.map((name) => [`${name}@market`, true])) },
     '.claude/plugins/installed_plugins.json': {
+      version: 2,
       plugins: Object.fromEntries(
-        names.map((name) => [`${name}@market`, [{ scope: 'user', installPath: home.path(root(name)) }]]),
+        names.map((name) => [
+          `${name}@market`,
+          [{ scope: 'user', version: '1.0.0', installPath: home.path(root(name)) }],
+        ]),
       ),
     },
     ...Object.fromEntries(

@@ -117,8 +117,8 @@ describe('fuzzing', () => {
         (clean, values, every) => {
           let seen = 0;
           const spoilt = clean.map((line) =>
-            JSON.stringify(JSON.parse(line), (key, value) =>
-              key && ++seen % every === 0 ? values[seen % values.length] : value,
+            JSON.stringify(
+              JSON.parse(line, (key, value) => (key && ++seen % every === 0 ? values[seen % values.length] : value)),
             ),
           );
           const { calls, damage } = read(`${spoilt.join('\n')}\n${intact}`);

@@ -36,6 +36,7 @@ export async function applyCommand(
     }
 
     print(...changes.flatMap((change) => [...previewOf(change), '']));
+    print(...actions.filter((action) => !isStartupAction(action)).map(({ id, loses }) => `${id}: ${loses}`));
     const what = `${counted(actions.length, 'action')} to ${counted(changes.length, 'file')}`;
     if (options.dryRun) return print(`This would apply ${what}. Nothing was written.`, ...modelHint);
     if (!(await isApproved(`Apply ${what}?`, options))) return print('Nothing was changed.');

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { isMissing } from '../errors.ts';
-import { asObject, type JsonObject, parseJson } from '../json.ts';
+import { isMissing } from './errors.ts';
+import { asObject, type JsonObject, parseJson } from './json.ts';
 
 export function isFolder(path: string): boolean {
   try {
