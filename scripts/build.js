@@ -1,24 +1,30 @@
 // Bundles the command, its worker and the report's script into dist. Node loads a few files far faster than hundreds.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 
-const forNode = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'esm',
-  mainFields: ['module', 'main'],
-  external: ['better-sqlite3', 'open'],
-  outdir: 'dist',
-  metafile: true,
-  // Bundled CommonJS libraries still `require` Node's own modules.
-  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
-};
 const builds = await Promise.all([
-  build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts' }, splitting: true }),
-  build({ ...forNode, entryPoints: { worker: 'src/transcript/worker.ts' } }),
+  build({
+    entryPoints: { cli: 'src/cli/launch.ts', main: 'src/cli/main.ts', worker: 'src/transcript/worker.ts' },
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    external: ['better-sqlite3'],
+    // CommonJS starts sooner than Node's module loader does.
+    format: 'cjs',
+    minifyWhitespace: true,
+    lineLimit: 160,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'moduleUrl' },
+    banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    outdir: 'dist',
+    metafile: true,
+  }),
   build({
     entryPoints: { report: 'public/main.ts', style: 'public/style.css' },
     bundle: true,
@@ -28,6 +34,15 @@ const builds = await Promise.all([
     metafile: true,
   }),
 ]);
+
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+
+// A run of the demo compiles the code that an audit needs. The command works without the cache, should this fail.
+const scratch = mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-build-'));
+spawnSync(process.execPath, ['dist/cli.js', '--demo', '--out', path.join(scratch, 'demo.html')], {
+  env: { HOME: scratch, CC_TOOL_AUDIT_WRITE_CODE_CACHE: '1' },
+});
+rmSync(scratch, { recursive: true });
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));

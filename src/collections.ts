@@ -6,11 +6,18 @@ export function sum<T>(items: Iterable<T>, value: (item: T) => number | null): n
 
 /** Null where no item has a value: unknown is never 0. */
 export function sumKnown<T>(items: readonly T[], value: (item: T) => number | null): number | null {
-  return items.some((item) => value(item) !== null) ? sum(items, value) : null;
+  let total: number | null = null;
+  for (const item of items) {
+    const amount = value(item);
+    if (amount !== null) total = (total ?? 0) + amount;
+  }
+  return total;
 }
 
 export function count<T>(items: Iterable<T>, matches: (item: T) => unknown): number {
-  return sum(items, (item) => (matches(item) ? 1 : 0));
+  let total = 0;
+  for (const item of items) if (matches(item)) total += 1;
+  return total;
 }
 
 export function maxBy<T>(items: Iterable<T>, value: (item: T) => number): T | undefined {
@@ -47,7 +54,7 @@ export function ranked<T>(items: Iterable<T>, value: (item: T) => number | null,
 
 /** Nearest-rank percentiles, each from 0 to 1. */
 export function percentiles(values: ArrayLike<number>, ...ranks: number[]): (number | null)[] {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   return ranks.map((rank) => sorted[Math.max(0, Math.ceil(rank * sorted.length) - 1)] ?? null);
 }
 
@@ -62,7 +69,8 @@ export function ratio(part: number, whole: number): number | null {
 export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
   const known = new Map<K, T>();
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as T;
+    const value = known.get(key);
+    if (value !== undefined || known.has(key)) return value as T;
+    return known.set(key, compute(key)).get(key) as T;
   };
 }

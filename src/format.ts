@@ -4,7 +4,8 @@ export const DAY_MS = 86_400_000;
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 
 export function number(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(?:\d{3})+$)/g, ',');
+  const digits = String(Math.round(value));
+  return digits.length < 4 ? digits : digits.replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
 
 /** Three significant digits, for estimates and headlines. */
@@ -49,7 +50,9 @@ export function date(time: number | string): string {
 }
 
 export function dateTime(time: number | string): string {
-  return `${date(time)}, ${new Date(time).toTimeString().slice(0, 5)}`;
+  const moment = new Date(time);
+  const twoDigits = (value: number): string => String(value).padStart(2, '0');
+  return `${date(time)}, ${twoDigits(moment.getHours())}:${twoDigits(moment.getMinutes())}`;
 }
 
 /** The year is given once a span is long enough to be ambiguous. */

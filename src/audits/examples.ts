@@ -1,5 +1,5 @@
 import { compareText, maxBy } from '../collections.ts';
-import type { Database } from '../store/database.ts';
+import type { Context } from './audit.ts';
 
 export interface Located {
   id: string;
@@ -13,14 +13,9 @@ export interface Example {
   line: number | null;
 }
 
-/** Gives the file and line of the newest of some facts, as the one most likely to be on disk still. */
-export async function exampleFinder(db: Database): Promise<(facts: readonly Located[]) => Example> {
-  const paths = new Map(
-    (await db.selectFrom('files').select(['id', 'path']).execute()).map(({ id, path }) => [id, path]),
-  );
-  return (facts) => {
-    const newest = maxBy(facts, ({ at }) => at)?.at;
-    const [fact] = facts.filter(({ at }) => at === newest).sort((a, b) => compareText(a.id, b.id));
-    return { file: paths.get(fact?.fileId ?? 0) ?? null, line: fact?.line ?? null };
-  };
+/** The file and line of the newest of some facts, as the one most likely to be on disk still. */
+export function exampleOf({ pathOf }: Context, facts: readonly Located[]): Example {
+  const newest = maxBy(facts, ({ at }) => at)?.at;
+  const [fact] = facts.filter(({ at }) => at === newest).sort((a, b) => compareText(a.id, b.id));
+  return { file: fact ? pathOf(fact.fileId) : null, line: fact?.line ?? null };
 }

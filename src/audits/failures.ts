@@ -2,7 +2,7 @@ import { count, groupBy, ranked, sum } from '../collections.ts';
 import { counted, iso, number, percent } from '../format.ts';
 import type { FailureCause } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-import { exampleFinder } from './examples.ts';
+import { exampleOf } from './examples.ts';
 
 const LONG_STREAK = 3;
 const MIN_FOR_FINDING = 10;
@@ -27,7 +27,8 @@ const REMEDIES: Partial<Record<FailureCause, { title: string; advice: string }>>
   },
 };
 
-async function run({ db, history }: Context) {
+async function run(context: Context) {
+  const { db, history } = context;
   const failed = await db
     .selectFrom('calls')
     .select(['id', 'transcriptId', 'at', 'tool', 'failure', 'streak', 'fileId', 'line'])
@@ -35,9 +36,10 @@ async function run({ db, history }: Context) {
     .where(history.shownFacts)
     .$narrowType<{ failure: FailureCause; streak: number }>()
     .execute();
-  const example = await exampleFinder(db);
   const failures = [...groupBy(failed, ({ tool, failure }) => `${failure} ${tool}`).values()].flatMap((group) =>
-    group.slice(0, 1).map(({ tool, failure }) => ({ tool, cause: failure, count: group.length, ...example(group) })),
+    group
+      .slice(0, 1)
+      .map(({ tool, failure }) => ({ tool, cause: failure, count: group.length, ...exampleOf(context, group) })),
   );
   // Each long streak ends in a call that no longer one of its transcript follows directly.
   const streakEnds = [
@@ -75,7 +77,7 @@ async function run({ db, history }: Context) {
       tool: call.tool,
       cause: call.failure,
       endedAt: iso(call.at),
-      ...example([call]),
+      ...exampleOf(context, [call]),
     })),
   };
 }

@@ -3,7 +3,7 @@ import { counted } from '../format.ts';
 import type { Transcript } from '../history/transcript.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-import { exampleFinder, type Located } from './examples.ts';
+import { exampleOf, type Located } from './examples.ts';
 
 const MOST_AT_ONCE = 5;
 /** A habit is a finding from this many times, if that is also this share of all calls. */
@@ -52,7 +52,8 @@ function fanOuts(runs: readonly Transcript[]): Transcript[] {
   });
 }
 
-async function run({ db, history }: Context) {
+async function run(context: Context) {
+  const { db, history } = context;
   const kinds = Object.keys(HABITS) as (Habit | 'fan-out')[];
   const events = await db
     .selectFrom('events')
@@ -70,14 +71,13 @@ async function run({ db, history }: Context) {
       bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? []),
     )
     .execute();
-  const example = await exampleFinder(db);
   const calls = sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, (group) => group.calls));
   const describe = (habit: Habit | 'fan-out', sessions: (string | undefined)[], located: Located[]) => ({
     habit,
     times: sessions.length,
     sessions: new Set(sessions).size,
     often: sessions.length >= Math.max(OFTEN.times, calls * OFTEN.share),
-    ...example(located),
+    ...exampleOf(context, located),
   });
   const rows = [
     ...[...groupBy(events, ({ kind }) => kind as Habit)].map(([habit, own]) =>

@@ -1,27 +1,36 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, percentiles, ranked, sum } from '../collections.ts';
+import { addTo, percentiles, ranked, sum } from '../collections.ts';
 import { about, counted, number, percent } from '../format.ts';
+import type { CallGroup } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 const HUGE_TOKENS = 25_000;
 const MIN_HUGE_FOR_FINDING = 5;
 
-function summarize(sizesByName: Map<string, number[]>) {
-  const rows = [...sizesByName]
-    .filter(([, sizes]) => sizes.length > 0)
-    .map(([name, sizes]) => {
-      const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
-      return {
-        name,
-        results: sizes.length,
-        tokens: sum(sizes, (size) => size),
-        p50Tokens,
-        p95Tokens,
-        maxTokens,
-        huge: count(sizes, (size) => size > HUGE_TOKENS),
-      };
-    });
+/** The estimated tokens of each result, by the name that `nameOf` gives its call. */
+function summarize({ history }: Context, nameOf: (group: CallGroup) => string | null) {
+  const sizesByName = new Map<string, number[]>();
+  for (const { model, shownCalls } of history.shown.transcripts) {
+    const rate = charsPerToken(model).prose;
+    for (const group of shownCalls) {
+      const name = nameOf(group);
+      if (name !== null) for (const chars of group.resultChars) addTo(sizesByName, name, Math.round(chars / rate));
+    }
+  }
+  const rows = [...sizesByName].map(([name, sizes]) => {
+    const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
+    const tokens = sizes.reduce((total, size) => total + size, 0);
+    return {
+      name,
+      results: sizes.length,
+      tokens,
+      p50Tokens,
+      p95Tokens,
+      maxTokens,
+      huge: sizes.filter((size) => size > HUGE_TOKENS).length,
+    };
+  });
   return ranked(
     rows,
     ({ tokens }) => tokens,
@@ -29,22 +38,13 @@ function summarize(sizesByName: Map<string, number[]>) {
   );
 }
 
-function run({ history }: Context) {
-  const byTool = new Map<string, number[]>();
-  const byProgram = new Map<string, number[]>();
-  const sizesIn = (groups: Map<string, number[]>, name: string): number[] =>
-    groups.get(name) ?? (groups.set(name, []).get(name) as number[]);
-  for (const { model, shownCalls } of history.shown.transcripts) {
-    const rate = charsPerToken(model).prose;
-    for (const { tool, target, resultChars } of shownCalls) {
-      const lists = [
-        sizesIn(byTool, tool),
-        ...(workOf(tool) === 'shell' ? [sizesIn(byProgram, target ?? '(unknown)')] : []),
-      ];
-      for (const sizes of lists) for (const chars of resultChars) sizes.push(Math.round(chars / rate));
-    }
-  }
-  return { heavyResults: summarize(byTool), heavyPrograms: summarize(byProgram) };
+function run(context: Context) {
+  return {
+    heavyResults: summarize(context, ({ tool }) => tool),
+    heavyPrograms: summarize(context, ({ tool, target }) =>
+      workOf(tool) === 'shell' ? (target ?? '(unknown)') : null,
+    ),
+  };
 }
 
 type Data = DataOf<typeof run>;

@@ -1,113 +1,134 @@
+import { sql } from 'kysely';
 import { presentName } from '../catalog/tools.ts';
-import { count, groupBy, maxBy, percentiles, ranked, sum, unique } from '../collections.ts';
+import { count, groupBy, percentiles, ranked, sum, unique } from '../collections.ts';
 import { counted, DAY_MS, duration, iso, list, number } from '../format.ts';
 import type { History } from '../history/history.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
-import type { Schema } from '../store/schema.ts';
 import { HOOK_OUTCOMES, type HookOutcome } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-
-type HookRun = Omit<Schema['hookRuns'], 'id' | 'waitMs'>;
 
 const MIN_RUNS = 3;
 const SLOW = { p50Ms: 1000, blockingMs: 60_000 };
 const RECENT_DAYS = 14;
 
+type Observed = Awaited<ReturnType<typeof loadObserved>>[number];
+
+/** The runs of each command, by event. */
+async function loadObserved({ db, history }: Context) {
+  const runs = db.selectFrom('hookRuns').where(history.shownFacts);
+  const ended = (outcome: HookOutcome) =>
+    sql<number>`sum(outcome = ${sql.lit(HOOK_OUTCOMES.indexOf(outcome))})`.as(outcome);
+  const listOf = (values: string) => sql<string>`json_group_array(${sql.raw(values)})`;
+  const rows = await runs
+    .select(({ fn }) => [
+      'event',
+      'commandDigest',
+      'program',
+      fn.max('at').as('lastAt'),
+      'transcriptId as lastTranscriptId',
+      fn.countAll<number>().as('runs'),
+      ended('failed'),
+      ended('timeout'),
+      ended('blocked'),
+      fn.sum<number>('injectedChars').as('injectedChars'),
+      listOf('durationMs').as('durations'),
+      listOf('distinct subject').as('subjects'),
+      listOf('distinct transcriptId').as('transcriptIds'),
+    ])
+    .groupBy(['event', 'commandDigest'])
+    .execute();
+  // Hooks of one event run in parallel, so only the slowest holds the session up.
+  const slowest = runs.select(({ fn }) => ['event', 'commandDigest', fn.max('durationMs').as('ms')]).groupBy('batch');
+  const blocking = await db
+    .selectFrom(slowest.as('slowest'))
+    .select(({ fn }) => ['event', 'commandDigest', fn.sum<number | null>('ms').as('ms')])
+    .groupBy(['event', 'commandDigest'])
+    .execute();
+  const known = <Value>(json: string): Value[] =>
+    (JSON.parse(json) as (Value | null)[]).filter((value) => value !== null);
+  return rows.map((row) => ({
+    ...row,
+    durations: known<number>(row.durations),
+    subjects: known<string>(row.subjects),
+    transcriptIds: known<number>(row.transcriptIds),
+    blockingMs:
+      blocking.find(({ event, commandDigest }) => event === row.event && commandDigest === row.commandDigest)?.ms ?? 0,
+  }));
+}
+
 /**
  * A hook that succeeds silently leaves no record, so failures alone do not show that it always fails.
  * This counts the calls, or else the sessions, that should have set it off while it was failing.
  */
-function chances(history: History, runs: HookRun[]): number {
-  const seenIn = runs.flatMap(({ transcriptId }) => history.byId.get(transcriptId) ?? []);
+function chances(history: History, { event, subjects, transcriptIds }: Observed): number {
+  const seenIn = transcriptIds.flatMap((id) => history.byId.get(id) ?? []);
   const projects = new Set(seenIn.map(({ project }) => project));
   const since = seenIn.reduce((first, { startedAt }) => Math.min(first, startedAt), Number.POSITIVE_INFINITY);
   const peers = history.shown.transcripts.filter(
     ({ project, startedAt }) => projects.has(project) && startedAt >= since,
   );
-  if (!runs[0]?.event.includes('ToolUse')) return count(peers, ({ kind }) => kind === 'session');
-  const tools = new Set(runs.map(({ subject }) => presentName(subject ?? '')));
+  if (!event.includes('ToolUse')) return count(peers, ({ kind }) => kind === 'session');
+  const tools = new Set(subjects.map(presentName));
   return sum(peers, ({ shownCalls }) =>
     sum(shownCalls, ({ tool, calls, failures }) => (tools.has(tool) ? calls - failures : 0)),
   );
 }
 
-async function run({ db, history, installations, profileOf }: Context) {
-  const allRuns = await db
-    .selectFrom('hookRuns')
-    .select([
-      'transcriptId',
-      'at',
-      'batch',
-      'event',
-      'subject',
-      'commandDigest',
-      'program',
-      'outcome',
-      'durationMs',
-      'injectedChars',
-    ])
-    .where(history.shownFacts)
-    .orderBy('commandDigest')
-    .execute();
-  // Hooks of one event run in parallel, so only the slowest holds the session up.
-  const slowest = new Set(
-    [...groupBy(allRuns, ({ batch }) => batch).values()].map((batch) =>
-      maxBy(batch, ({ durationMs }) => durationMs ?? 0),
-    ),
-  );
-  const configured = groupBy(
-    installations.flatMap(allProfiles).flatMap((profile) => profile.hooks),
+/** One hook: what is configured under its command, and what was seen of it. Either may be missing. */
+function describe({ history, profileOf }: Context, hooks: Hook[], seen: Observed | undefined) {
+  const [hook] = hooks;
+  const [p50Ms = null, p95Ms = null] = percentiles(seen?.durations ?? [], 0.5, 0.95);
+  const matcher =
+    list(unique(hook ? hooks.flatMap((one) => one.matcher ?? []) : (seen?.subjects ?? [])).sort(), 3) || null;
+  const { runs = 0, failed = 0, timeout = 0, blocked = 0 } = seen ?? {};
+  const failures = failed + timeout;
+  const lastIn = seen && history.byId.get(seen.lastTranscriptId);
+  // Where the project's settings cannot be read, recent runs are all there is to go by.
+  const mayBeConfigured =
+    lastIn !== undefined && profileOf(lastIn).file === null && history.newest - lastIn.endedAt < RECENT_DAYS * DAY_MS;
+  return {
+    event: hook?.event ?? seen?.event ?? 'unknown',
+    label: `${hook?.program ?? seen?.program ?? 'unnamed'}${matcher ? ` (${matcher})` : ''}`,
+    matcher,
+    owner: hook?.owner ?? 'unknown',
+    plugin: hook?.plugin ?? null,
+    state: seen ? (hook || mayBeConfigured ? 'active' : 'past') : 'unobserved',
+    runs,
+    failures,
+    timeouts: timeout,
+    blocked,
+    p50Ms,
+    p95Ms,
+    blockingMs: seen && p50Ms !== null ? seen.blockingMs : null,
+    injectedChars: seen?.injectedChars ?? null,
+    alwaysFails:
+      seen !== undefined && failures >= MIN_RUNS && failures === runs && failures >= 0.9 * chances(history, seen),
+    lastRun: iso(seen?.lastAt),
+  };
+}
+
+async function run(context: Context) {
+  const observed = await loadObserved(context);
+  const configured = context.installations.flatMap(allProfiles).flatMap((profile) => profile.hooks);
+  const isOf = (seen: Observed, hook: Hook): boolean =>
+    hook.event === seen.event &&
+    seen.commandDigest !== null &&
+    [hook.commandDigest, hook.statusDigest].includes(seen.commandDigest);
+  const silent = groupBy(
+    configured.filter((hook) => !observed.some((seen) => isOf(seen, hook))),
     ({ event, commandDigest }) => `${event} ${commandDigest}`,
   );
-  const byStatus = new Map(
-    [...configured].flatMap(([key, hooks]) =>
-      hooks.flatMap(({ event, statusDigest }) => (statusDigest ? [[`${event} ${statusDigest}`, key] as const] : [])),
+  const rows = [
+    ...observed.map((seen) =>
+      describe(
+        context,
+        configured.filter((hook) => isOf(seen, hook)),
+        seen,
+      ),
     ),
-  );
-  const observed = groupBy(
-    allRuns,
-    ({ event, commandDigest }) => byStatus.get(`${event} ${commandDigest}`) ?? `${event} ${commandDigest}`,
-  );
-
-  function describe(runs: HookRun[], hooks: Hook[]) {
-    const [hook] = hooks;
-    const ended = (outcome: HookOutcome): number => count(runs, (one) => HOOK_OUTCOMES[one.outcome] === outcome);
-    const durations = runs.flatMap(({ durationMs }) => durationMs ?? []);
-    const [p50Ms = null, p95Ms = null] = percentiles(durations, 0.5, 0.95);
-    const subjects = unique(hook ? hooks.map(({ matcher }) => matcher) : runs.map(({ subject }) => subject)).filter(
-      (subject) => subject !== null,
-    );
-    const matcher = list(subjects.sort(), 3) || null;
-    const failures = ended('failed') + ended('timeout');
-    const last = maxBy(runs, ({ at }) => at);
-    const lastIn = last && history.byId.get(last.transcriptId);
-    // Where the project's settings cannot be read, recent runs are all there is to go by.
-    const mayBeConfigured =
-      lastIn !== undefined && profileOf(lastIn).file === null && history.newest - lastIn.endedAt < RECENT_DAYS * DAY_MS;
-    return {
-      event: hook?.event ?? last?.event ?? 'unknown',
-      label: `${hook?.program ?? last?.program ?? 'unnamed'}${matcher ? ` (${matcher})` : ''}`,
-      matcher,
-      owner: hook?.owner ?? 'unknown',
-      plugin: hook?.plugin ?? null,
-      state: runs.length === 0 ? 'unobserved' : hook || mayBeConfigured ? 'active' : 'past',
-      runs: runs.length,
-      failures,
-      timeouts: ended('timeout'),
-      blocked: ended('blocked'),
-      p50Ms,
-      p95Ms,
-      blockingMs: durations.length > 0 ? sum(runs, (one) => (slowest.has(one) ? one.durationMs : 0)) : null,
-      injectedChars: runs.length > 0 ? sum(runs, ({ injectedChars }) => injectedChars) : null,
-      alwaysFails: failures >= MIN_RUNS && failures === runs.length && failures >= 0.9 * chances(history, runs),
-      lastRun: iso(last?.at),
-    };
-  }
-
-  const rows = unique([...observed.keys(), ...configured.keys()])
-    .sort()
-    .map((key) => describe(observed.get(key) ?? [], configured.get(key) ?? []));
+    ...[...silent.values()].map((hooks) => describe(context, hooks, undefined)),
+  ];
   return {
     hooks: ranked(
       rows,

@@ -1,11 +1,11 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, groupBy, memoize, ranked, ratio, sum, sumKnown } from '../collections.ts';
+import { count, maxBy, memoize, ranked, ratio, sum } from '../collections.ts';
 import { about, counted } from '../format.ts';
 import { startupTokenPrice } from '../history/cost.ts';
+import { transcriptsWith } from '../history/history.ts';
 import { isSwitchedOff } from '../history/presence.ts';
-import type { Transcript } from '../history/transcript.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { tally } from './tally.ts';
 
@@ -13,15 +13,18 @@ import { tally } from './tally.ts';
 const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
 function run({ items, history, profileOf }: Context) {
-  const shellCalls = groupBy(
-    history.shown.transcripts.flatMap(({ shownCalls }) => shownCalls.filter(({ tool }) => workOf(tool) === 'shell')),
-    ({ target }) => target,
+  const programRuns = memoize((program: string) =>
+    sum(history.shown.transcripts, ({ shownCalls }) =>
+      sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)),
+    ),
   );
-  const tokenPrice = memoize(({ shownRequests }: Transcript) => startupTokenPrice(shownRequests));
 
   const rows = items.ofKind('server').flatMap((server) => {
-    const carrying = history.shown.transcripts.filter(({ loadout }) => server.loadouts.has(loadout));
-    const newest = carrying.findLast(({ kind }) => kind === 'session');
+    const carrying = transcriptsWith(history, server.loadouts);
+    const newest = maxBy(
+      carrying.filter(({ kind }) => kind === 'session'),
+      ({ startedAt }) => startedAt,
+    );
     const { calls } = tally(server, history);
     if (!newest) return [];
     const parts = newest.loadout.parts.filter((part) => items.ofPart(part)?.lineage.includes(server));
@@ -33,10 +36,10 @@ function run({ items, history, profileOf }: Context) {
     ];
     const rates = charsPerToken(newest.firstModel);
     const tokens = Math.round(schemaChars / rates.schema + (nameChars + instructionChars) / rates.prose);
-    const price = sumKnown(carrying, tokenPrice);
+    const price = startupTokenPrice(carrying);
     const sessions = count(carrying, ({ kind }) => kind === 'session');
     const program = programLike(server.name);
-    const runs = program ? sum(shellCalls.get(program) ?? [], (group) => group.calls) : 0;
+    const runs = program ? programRuns(program) : 0;
     return [
       {
         name: server.name,

@@ -38,7 +38,10 @@ async function run(context: Context) {
         ...work(group),
       })),
       byCause: grouped(({ cause }) => cause).map(([cause, group]) => ({ cause, runs: group.length })),
-      byType: grouped((one) => JSON.stringify(models(one))).map(([, group]) => ({
+      byType: grouped(
+        ({ type, parentModel, requestedModel, transcript, cause }) =>
+          `${type} ${parentModel?.label} ${requestedModel} ${transcript.model.label} ${cause}`,
+      ).map(([, group]) => ({
         ...models(group[0] as Run),
         ...work(group),
       })),

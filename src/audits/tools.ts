@@ -1,7 +1,8 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { count, ranked, sum } from '../collections.ts';
+import { count, ranked, sum, unique } from '../collections.ts';
 import { counted, list, percent } from '../format.ts';
 import type { Item } from '../history/items.ts';
+import type { Loadout } from '../history/loadout.ts';
 import { isSwitchedOff } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { loadedSentence } from '../plan/removals.ts';
@@ -14,16 +15,14 @@ export type ToolState = 'used' | 'denied' | 'loaded-unused' | 'deferred' | 'not-
 function schemaSizes(
   transcripts: readonly Transcript[],
 ): Map<string, { chars: number; source: 'recorded' | 'table' | null }> {
-  const standing = ({ kind, loadout }: Transcript): number =>
-    Number(loadout.schemas === 'recorded') * 2 + Number(kind === 'session');
-  const newestFirst = new Set(
-    transcripts
-      .toReversed()
-      .sort((a, b) => standing(b) - standing(a))
-      .map(({ loadout }) => loadout),
+  const newestFirst = transcripts.toReversed();
+  const loadoutsOf = (kind: Transcript['kind']): Loadout[] =>
+    unique(newestFirst.filter((transcript) => transcript.kind === kind).map(({ loadout }) => loadout));
+  const loadouts = [...loadoutsOf('session'), ...loadoutsOf('run')].sort(
+    (a, b) => Number(b.schemas === 'recorded') - Number(a.schemas === 'recorded'),
   );
   const sizes = new Map<string, { chars: number; source: 'recorded' | 'table' | null }>();
-  for (const { parts, schemas } of newestFirst) {
+  for (const { parts, schemas } of loadouts) {
     for (const [kind, name, chars] of parts)
       if (kind === 'tool' && !sizes.has(name)) sizes.set(name, { chars, source: schemas });
   }

@@ -1,4 +1,5 @@
 import client from '../../data/client.json';
+import { memoize } from '../collections.ts';
 
 export type Feature = keyof typeof client.since;
 
@@ -17,10 +18,10 @@ export const SKILL_LISTING: typeof client.skillListing = client.skillListing;
 export const DEFAULT_RETENTION_DAYS: number = client.defaultRetentionDays;
 export const SUBAGENT_MODEL_VARIABLE = 'CLAUDE_CODE_SUBAGENT_MODEL';
 
-function versionOrder(version: string): number {
+const versionOrder = memoize((version: string): number => {
   const [major = 0, minor = 0, patch = 0] = version.split('.', 3).map((part) => Number.parseInt(part, 10) || 0);
   return (major * 1e3 + minor) * 1e5 + patch;
-}
+});
 
 export function compareVersions(a: string, b: string): number {
   return versionOrder(a) - versionOrder(b);

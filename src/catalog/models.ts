@@ -1,4 +1,5 @@
 import models from '../../data/models.json';
+import { memoize } from '../collections.ts';
 import { compareVersions } from './client.ts';
 
 export interface Model {
@@ -36,7 +37,6 @@ const VERSION = String.raw`(?<major>\d{1,2})(?!\d)(?:[-.](?<minor>\d{1,2})(?!\d)
 const SPELLINGS = [`claude-${VERSION}-${FAMILY}`, `\\b${FAMILY}(?:[- ]${VERSION})?(?![a-z])`].map(
   (source) => new RegExp(source),
 );
-const parsed = new Map<string | null, Model>();
 
 function readModel(id: string | null): Model {
   const groups = SPELLINGS.map((spelling) => spelling.exec(id?.toLowerCase() ?? '')).find(Boolean)?.groups;
@@ -48,11 +48,7 @@ function readModel(id: string | null): Model {
 }
 
 /** Reads an API id, a cloud provider's id or an alias such as `opus`. */
-export function parseModel(id: string | null): Model {
-  const model = parsed.get(id) ?? readModel(id);
-  parsed.set(id, model);
-  return model;
-}
+export const parseModel: (id: string | null) => Model = memoize(readModel);
 
 /** Whether asking for `wanted`, an alias or an id, can have been answered by `served`. */
 export function satisfies(wanted: string | null | undefined, served: Model): boolean {

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode, errorMessage, UsageError, UserError } from '../errors.ts';

@@ -1,27 +1,44 @@
-import { type Billing, costOf, type Model, parseModel } from '../catalog/models.ts';
-import { sumKnown } from '../collections.ts';
+import { costOf, parseModel } from '../catalog/models.ts';
+import { memoize, sumKnown } from '../collections.ts';
 import type { RequestGroup } from '../store/activity.ts';
+import type { Transcript } from './transcript.ts';
 
-/** At list price, leaving out what is unpriced. With `model`, what the same tokens would cost there. */
-export function listPrice(groups: readonly (Billing & { model: string | null })[], model?: Model): number | null {
-  return sumKnown(groups, (group) => costOf(group, model ?? parseModel(group.model)));
+/** At list price, leaving out what is unpriced. */
+export function listPrice(groups: readonly RequestGroup[]): number | null {
+  return sumKnown(groups, (group) => costOf(group, parseModel(group.model)));
 }
 
-/** What one token of startup context cost over these requests: read from the cache, or written where it was cold. */
-export function startupTokenPrice(groups: readonly RequestGroup[]): number | null {
-  return listPrice(
-    groups
-      .filter(({ advisor }) => !advisor)
-      .map((group) => ({
-        ...group,
-        input: group.uncached,
-        output: 0,
-        cacheRead: group.requests - group.written - group.uncached,
-        cacheWrite: group.written,
-        cacheWrite1h: group.written1h,
-      })),
-  );
+function prefixCost({
+  model,
+  advisor,
+  requests,
+  uncached,
+  written,
+  written1h,
+  fast,
+  usOnly,
+  longPrompt,
+}: RequestGroup): number | null {
+  const cacheRead = requests - written - uncached;
+  const billing = {
+    input: uncached,
+    output: 0,
+    cacheRead,
+    cacheWrite: written,
+    cacheWrite1h: written1h,
+    fast,
+    usOnly,
+    longPrompt,
+  };
+  return advisor ? null : costOf(billing, parseModel(model));
 }
+
+/** What one token of startup context cost in these transcripts: read from the cache, or written where it was cold. */
+export function startupTokenPrice(transcripts: readonly Transcript[]): number | null {
+  return sumKnown(transcripts, tokenPriceIn);
+}
+
+const tokenPriceIn = memoize(({ shownRequests }: Transcript) => sumKnown(shownRequests, prefixCost));
 
 export function tokensOf({ input, output, cacheRead, cacheWrite }: RequestGroup): number {
   return input + output + cacheRead + cacheWrite;

@@ -1,6 +1,6 @@
 import { groupBy, memoize } from '../collections.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
-import type { Database, Store } from '../store/database.ts';
+import { type Database, parameter, type Store } from '../store/database.ts';
 import { type Forgotten, loadForgotten } from '../store/forget.ts';
 import type { IngestSummary } from '../store/ingest.ts';
 import { type Loss, loadLosses } from '../store/losses.ts';
@@ -22,6 +22,7 @@ export interface Evidence {
   runs: Run[];
   losses: Loss[];
   forgotten: Forgotten;
+  pathOf: (fileId: number) => string | null;
   installationOf: (transcript: Transcript) => Installation;
   profileOf: (transcript: Transcript) => Profile;
   presence: (item: Item, sessions: readonly Transcript[]) => { presence: Presence; session?: Transcript };
@@ -39,10 +40,19 @@ export async function gatherEvidence(
   const installationOf = ({ configDirs }: Transcript): Installation =>
     installations.find(({ configDir }) => configDirs.includes(configDir)) ?? installations[0];
   const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);
+  // Sessions that started alike in one project say the same about what is loaded, so the newest speaks for them.
+  const newestOfEachStart = memoize((sessions: readonly Transcript[]) => {
+    const newest = [...groupBy(sessions, ({ loadout }) => loadout).values()].flatMap((alike) => [
+      ...new Map(alike.map((session) => [session.project, session])).values(),
+    ]);
+    const speakers = new Set(newest);
+    return sessions.filter((session) => speakers.has(session));
+  });
   const items = new Items(
     installations,
     groupBy(history.transcripts, ({ loadout }) => loadout),
   );
+  const findPath = store.prepare(db.selectFrom('files').select('path').where('id', '=', parameter<number>()));
   await addUses(db, history, items);
   return {
     db,
@@ -53,11 +63,12 @@ export async function gatherEvidence(
     losses: await loadLosses(db),
     forgotten: await loadForgotten(db),
     runs: judgeRuns(history, profileOf),
+    pathOf: (fileId) => findPath.get(fileId)?.path ?? null,
     installationOf,
     profileOf,
     presence(item, sessions) {
       const isOffIn = memoize((profile: Profile) => isSwitchedOff(item, profile));
-      return presenceOf(item, sessions, (session) => isOffIn(profileOf(session)));
+      return presenceOf(item, newestOfEachStart(sessions), (session) => isOffIn(profileOf(session)));
     },
   };
 }

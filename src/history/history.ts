@@ -14,14 +14,20 @@ export interface History {
   byId: ReadonlyMap<number, Transcript>;
   sessions: Transcript[];
   shown: { transcripts: Transcript[]; sessions: Transcript[]; runs: Transcript[] };
-  /** The sessions that are shown, by what they had loaded. */
+  /** What is shown, by what it had loaded. */
   sessionsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
+  transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   /** The filter, for a row of a fact table. */
   shownFacts: Expression<SqlBool>;
   /** The first and last moment of what is shown. */
   period: { from: number; to: number } | null;
   /** Evidence is judged against this, not against the clock. */
   newest: number;
+}
+
+/** The shown transcripts that had any of these loaded. */
+export function transcriptsWith({ transcriptsByLoadout }: History, loadouts: Iterable<Loadout>): Transcript[] {
+  return [...loadouts].flatMap((loadout) => transcriptsByLoadout.get(loadout) ?? []);
 }
 
 const NOTHING_LOADED = loadoutOf([], null);
@@ -82,6 +88,7 @@ export async function loadHistory(store: Store, filter: Filter): Promise<History
     sessions: transcripts.filter(({ kind }) => kind === 'session'),
     shown: { transcripts: shown, sessions: shownSessions, runs: shown.filter(({ kind }) => kind === 'run') },
     sessionsByLoadout: groupBy(shownSessions, ({ loadout }) => loadout),
+    transcriptsByLoadout: groupBy(shown, ({ loadout }) => loadout),
     shownFacts: sql`${timeCondition(filter)} and ${inProject}`,
     period: start
       ? {

@@ -1,20 +1,19 @@
-import { type Selectable, type SqlBool, sql } from 'kysely';
+import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
 import { groupBy, maxBy, memoize, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
 import { activityOf } from '../store/renew-activity.ts';
-import type { Schema } from '../store/schema.ts';
 import { parseParts } from '../transcript/parts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';
 import type { Spawn, Transcript } from './transcript.ts';
 
-type Row = Selectable<Schema['transcripts']> & { ownsFirst: SqlBool | null; configDirs: string };
+type Row = Awaited<ReturnType<typeof loadRows>>[number];
 
 const NOTHING = noActivity();
 
-function loadRows({ db }: Store): Promise<Row[]> {
+function loadRows({ db }: Store) {
   const configDirs = db
     .selectFrom('transcriptFiles')
     .innerJoin('files', 'files.id', 'fileId')
@@ -23,7 +22,29 @@ function loadRows({ db }: Store): Promise<Row[]> {
   return db
     .selectFrom('transcripts')
     .leftJoin('requests', 'requests.id', 'transcripts.firstRequest')
-    .selectAll('transcripts')
+    .select([
+      'transcripts.id',
+      'session',
+      'agentId',
+      'project',
+      'version',
+      'entrypoint',
+      'transcripts.model',
+      'startedAt',
+      'endedAt',
+    ])
+    .select([
+      'helper',
+      'secondHand',
+      'lastRequest',
+      'startupTokens',
+      'promptChars',
+      'agentType',
+      'spawnId',
+      'namedModel',
+      'startupId',
+      'activity',
+    ])
     .select((eb) => [
       eb('requests.transcriptId', '=', eb.ref('transcripts.id')).as('ownsFirst'),
       sql<string>`${configDirs}`.as('configDirs'),
@@ -97,7 +118,7 @@ export async function loadTranscripts(store: Store, filter: Filter, spawns: read
   const ownedAgents = new Set([...owners].map(({ agentId }) => agentId));
 
   function kindOf(row: Row): Transcript['kind'] {
-    if (row.helper || row.firstRequest === null) return 'other';
+    if (row.helper || row.lastRequest === null) return 'other';
     if (row.agentId !== null) return owners.has(row) || !ownedAgents.has(row.agentId) ? 'run' : 'other';
     // One that owns nothing is a copy, unless a fork has taken its facts and gone on.
     return owners.has(row) || (!row.secondHand && !ownedEndings.has(row.lastRequest)) ? 'session' : 'other';

@@ -1,7 +1,7 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { isTopTier, type Model, parseModel, satisfies } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { sum } from '../collections.ts';
+import { memoize, sum } from '../collections.ts';
 import type { Agent } from '../setup/definitions.ts';
 import type { Profile } from '../setup/inventory.ts';
 import { isSwitchedOn, variable } from '../setup/settings.ts';
@@ -35,6 +35,8 @@ export function forcesSubagentModel({ settings }: Profile, version: string | nul
   return clientHas(version, 'subagentModelForce') && isSwitchedOn(settings, `${SUBAGENT_MODEL_VARIABLE}_FORCE`);
 }
 
+const defaultModelIn = memoize(({ settings }: Profile) => variable(settings, SUBAGENT_MODEL_VARIABLE));
+
 /** Today's settings may not be those of the run, so a cause counts only if it explains the model that was served. */
 function causeOf(
   run: Pick<Run, 'transcript' | 'type' | 'definition' | 'parentModel' | 'requestedModel'>,
@@ -44,7 +46,7 @@ function causeOf(
   const { firstModel: served, version } = transcript;
   if (type === 'fork') return 'fork';
   const builtIn = definition ? undefined : BUILT_IN_AGENTS.get(type);
-  const byVariable = satisfies(variable(profile.settings, SUBAGENT_MODEL_VARIABLE), served);
+  const byVariable = satisfies(defaultModelIn(profile), served);
   if (byVariable && (!clientHas(version, 'subagentModelIsDefault') || forcesSubagentModel(profile, version)))
     return 'env';
   if (requestedModel !== null)
@@ -80,13 +82,12 @@ export function judgeRuns(history: History, profileOf: (transcript: Transcript) 
       const cause = causeOf(known, profile);
       const work = transcript.calls.filter(({ tool }) => workOf(tool) !== 'plumbing');
       const mechanical = work.length > 0 && work.every(({ tool }) => FILE_AND_SHELL_WORK.has(workOf(tool)));
-      return {
-        ...known,
+      return Object.assign(known, {
         cause,
         calls: transcript.resultOnly ? null : sum(work, ({ calls }) => calls),
         mechanical,
         delegating: work.some(({ tool, calls, failures }) => tool === 'Agent' && calls > failures),
         leak: mechanical && cause === 'inherited' && isTopTier(transcript.model),
-      };
+      });
     });
 }

@@ -1,7 +1,7 @@
 import { SKILL_LISTING } from '../catalog/client.ts';
 import { charsPerToken } from '../catalog/models.ts';
 import { BUILT_IN_TOOLS } from '../catalog/tools.ts';
-import { sum } from '../collections.ts';
+import { memoize, sum } from '../collections.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item } from '../history/items.ts';
 import { isSwitchedOff } from '../history/presence.ts';
@@ -31,6 +31,10 @@ function cuts({ item, action }: Removal, owner: Item): boolean {
   return owner.lineage.includes(item) || Boolean(goesWithSwitch);
 }
 
+const removalsCutting = memoize((removals: readonly Removal[]) =>
+  memoize((item: Item) => removals.filter((removal) => cuts(removal, item))),
+);
+
 function priorityOf({ name, owner, uses }: Item, isDescribed: boolean): number {
   if (owner === 'built-in' && !SKILL_LISTING.bundledWithoutPriority.includes(name)) return PRIORITY.bundled;
   if (uses.every(({ how }) => how === 'preloaded')) return PRIORITY.unused;
@@ -56,28 +60,20 @@ export function firstRequestOf(
 ): FirstRequest {
   const profile = evidence.profileOf(transcript);
   const rates = charsPerToken(transcript.firstModel);
-  const reaching = removals.filter(({ reaches }) => reaches(transcript));
 
-  function describe(part: Part): OwnedPart[] {
+  function describe(part: Part): OwnedPart | undefined {
     const [kind, name, chars] = part;
     const item = evidence.items.ofPart(part);
     const source = kind === 'tool' && transcript.loadout.schemas === 'table' ? 'table' : 'recorded';
-    const described: OwnedPart = {
-      kind,
-      name,
-      chars,
-      tokens: chars / (kind === 'tool' ? rates.schema : rates.prose),
-      source,
-    };
-    if (!item) return [described];
-    if (source === 'table' && isSwitchedOff(item, profile)) return [];
-    const cutting = reaching.filter((removal) => cuts(removal, item)).map(({ action }) => action);
-    const ids = (trims: boolean): string[] | undefined => {
-      const own = cutting.filter((action) => (action.kind === 'trim-skill') === trims).map(({ id }) => id);
-      return own.length > 0 ? own : undefined;
-    };
-    Object.assign(described, { owner: item.owner, plugin: item.plugin, removedBy: ids(false) });
-    if (kind !== 'skill') return [described];
+    if (item && source === 'table' && isSwitchedOff(item, profile)) return undefined;
+    const tokens = chars / (kind === 'tool' ? rates.schema : rates.prose);
+    const described: OwnedPart = { kind, name, chars, tokens, source, owner: item?.owner, plugin: item?.plugin };
+    if (!item) return described;
+    for (const removal of removalsCutting(removals)(item)) {
+      const effect = removal.action.kind === 'trim-skill' ? 'trimmedBy' : 'removedBy';
+      if (removal.reaches(transcript)) described[effect] = [...(described[effect] ?? []), removal.action.id];
+    }
+    if (kind !== 'skill') return described;
     const nameChars = Math.min(chars, LIST_MARK + name.length);
     const isCrowdedOut = chars === nameChars && !isSwitchedOff(item, profile);
     const descriptionChars = isCrowdedOut
@@ -88,18 +84,13 @@ export function firstRequestOf(
       : isCrowdedOut && item.owner === 'built-in'
         ? item.largestChars
         : chars;
-    return [
-      Object.assign(described, {
-        trimmedBy: ids(true),
-        nameChars,
-        fullChars,
-        priority: priorityOf(item, !isCrowdedOut),
-      }),
-    ];
+    return Object.assign(described, { nameChars, fullChars, priority: priorityOf(item, !isCrowdedOut) });
   }
 
   const { promptChars } = transcript;
-  const parts = transcript.loadout.parts.filter((part) => late || !part[3]).flatMap(describe);
+  const parts = transcript.loadout.parts
+    .map((part) => (late || !part[3] ? describe(part) : undefined))
+    .filter((part) => part !== undefined);
   if (promptChars > 0)
     parts.push({
       kind: 'prompt',

@@ -1,12 +1,12 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import { isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
-import { count, groupBy, unique } from '../collections.ts';
+import { costOf, isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
+import { count, groupBy, sumKnown, unique } from '../collections.ts';
 import { counted, number } from '../format.ts';
-import { listPrice } from '../history/cost.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { forcesSubagentModel, type Run } from '../history/runs.ts';
 import type { Installation } from '../setup/inventory.ts';
 import { variable } from '../setup/settings.ts';
+import type { RequestGroup } from '../store/activity.ts';
 import type { Kept } from '../store/decisions.ts';
 import { type Action, DEFAULT_MODEL } from './action.ts';
 import { isRecent } from './restraint.ts';
@@ -28,12 +28,14 @@ export function cheaperModels({ history }: Evidence): { sonnet: Model; haiku: Mo
 
 /** What the runs' top-tier requests in the period cost, or would have cost on `model`. An advisor is no part of it. */
 export function leakedCost(runs: readonly Run[], model?: Model): number | null {
-  const requests = runs.flatMap(({ transcript }) => transcript.shownRequests);
-  // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
-  return listPrice(
-    requests.filter((group) => !group.advisor && isTopTier(parseModel(group.model)) && listPrice([group]) !== null),
-    model,
-  );
+  const costIn = (group: RequestGroup): number | null => {
+    const served = parseModel(group.model);
+    // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
+    return group.advisor || !isTopTier(served) || costOf(group, served) === null
+      ? null
+      : costOf(group, model ?? served);
+  };
+  return sumKnown(runs, ({ transcript }) => sumKnown(transcript.shownRequests, costIn));
 }
 
 function isOwn({ definition }: Run): boolean {

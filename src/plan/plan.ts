@@ -1,6 +1,7 @@
-import { groupBy, maxBy, memoize, ranked, sumKnown } from '../collections.ts';
+import { groupBy, maxBy, memoize, ranked } from '../collections.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import type { Evidence } from '../history/evidence.ts';
+import { transcriptsWith } from '../history/history.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { keptActions } from '../store/decisions.ts';
 import type { Action } from './action.ts';
@@ -28,7 +29,6 @@ function priceRemovals(
   requestOf: (session: Transcript) => FirstRequest,
 ): void {
   const { history } = evidence;
-  const tokenPrice = memoize((transcript: Transcript) => startupTokenPrice(transcript.shownRequests));
   for (const { action, item, reaches } of removals) {
     const carries = (transcript: Transcript): boolean => item.loadouts.has(transcript.loadout) && reaches(transcript);
     const newest = history.sessions.findLast(carries);
@@ -36,7 +36,7 @@ function priceRemovals(
     const { chars, tokens } = predictSaving(requestOf(newest), [action.id]);
     action.savedChars = Math.max(0, chars);
     action.savedTokens = Math.max(0, tokens);
-    const price = sumKnown(history.shown.transcripts.filter(carries), tokenPrice);
+    const price = startupTokenPrice(transcriptsWith(history, item.loadouts).filter(reaches));
     action.savedUsd = price === null ? null : price * action.savedTokens;
   }
 }

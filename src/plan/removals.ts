@@ -1,5 +1,5 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { groupBy, maxBy } from '../collections.ts';
+import { groupBy, maxBy, memoize } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item, ItemKind, Use } from '../history/items.ts';
@@ -123,10 +123,10 @@ export function planRemovals(
     const change = { kind, target: item.name, file: place.file, bySwitch };
     const edit = editOf(change);
     // Lists merge across files, but a single value is decided by the strongest file that has it.
-    const isOverruledIn = (profile: Profile | undefined): boolean => {
+    const isOverruledIn = memoize((profile: Profile | undefined): boolean => {
       const file = edit.append ? undefined : profile && decidingFile(profile.settings, ...edit.path);
       return file !== undefined && (file.level === 'managed' || (file.level === 'project' && place === global));
-    };
+    });
     const reason =
       holdOn(evidence, item, installation, version) ??
       (!usedElsewhere && isCountedByClient(evidence, item) ? 'counted-by-client' : null) ??

@@ -12,7 +12,7 @@ import { headline, MARKS } from './headline.ts';
 import { applyCommand, type PageData, segmentsOf } from './page-data.ts';
 
 /** These keep the page small on any history. `query` has every row. */
-const LIMITS = { rows: 300, sessions: 1000, treeRuns: 40, projects: 30, parts: 60, gridProjects: 8 };
+const LIMITS = { rows: 250, sessions: 500, treeRuns: 40, projects: 20, parts: 50, gridProjects: 8 };
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { presentName } from '../catalog/tools.ts';
+import { memoize } from '../collections.ts';
 import { errorCode } from '../errors.ts';
 import { asArray, asObject, asTexts, type JsonObject } from '../json.ts';
 import { namesIn, readText } from '../read-files.ts';
@@ -55,9 +56,9 @@ export function isSwitchedOn(settings: Settings, name: string): boolean {
   return /^(?:1|true|yes|on)$/i.test(variable(settings, name));
 }
 
-export function denyRules(settings: Settings): string[] {
-  return settings.flatMap(({ values }) => asTexts(valueAt(values, ['permissions', 'deny'])));
-}
+export const denyRules: (settings: Settings) => string[] = memoize((settings: Settings) =>
+  settings.flatMap(({ values }) => asTexts(valueAt(values, ['permissions', 'deny']))),
+);
 
 export function deniedServers(settings: Settings): string[] {
   return asTexts(

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
@@ -13,6 +13,8 @@ export const IN_MEMORY = ':memory:';
 const APPLICATION_ID = 0x43435441;
 /** A first ingest of a large history may hold the lock for long, and a second run should wait rather than fail. */
 const LOCK_TIMEOUT_MS = 10 * 60_000;
+
+const CACHE_KIB = 48 * 1024;
 
 /** A parameter of a statement that is prepared once and run many times. */
 export function parameter<T>(): RawBuilder<T> {
@@ -36,6 +38,8 @@ export class Store {
       closeSync(openSync(file, 'a', 0o600));
     }
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
+    // Index pages that are spilled during a large write have to be read back.
+    this.sqlite.pragma(`cache_size = -${CACHE_KIB}`);
     this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
   }
 
@@ -72,6 +76,16 @@ export class Store {
       this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
       this.sqlite.pragma(`user_version = ${migrations.length}`);
     });
+  }
+
+  /** Dates the file, so that a later run can tell that nothing has written to it since. */
+  seal(time: number): void {
+    if (this.file !== IN_MEMORY) utimesSync(this.file, new Date(time), new Date(time));
+  }
+
+  /** A file that is still as it was sealed needs no check for damage, which takes as long as reading it all. */
+  trustIfSealed(time: number): void {
+    this.checked ||= this.file === IN_MEMORY || statSync(this.file).mtimeMs === time;
   }
 
   /** Gives free pages back, and with them what was deleted. */

@@ -58,7 +58,8 @@ export async function forgetProject(
       .except(links.where('transcriptId', 'not in', transcripts));
     for (const table of ['calls', 'events'] as const)
       await db.updateTable(table).set({ fileId: 0 }).where('fileId', 'in', files).execute();
-    await db.deleteFrom('damage').where('fileId', 'in', files).execute();
+    for (const table of ['damage', 'readerStates'] as const)
+      await db.deleteFrom(table).where('fileId', 'in', files).execute();
     for (const { path } of await db.deleteFrom('files').where('id', 'in', files).returning('path').execute())
       await mark('file', path);
     await db.deleteFrom('transcriptFiles').where('transcriptId', 'in', transcripts).execute();

@@ -44,7 +44,11 @@ async function findPending(store: Store, files: TranscriptFile[], forgotten: For
   const current = db.selectFrom('files').where('readerVersion', '=', READER_VERSION);
   const stamps = new Map((await current.select(['path', 'stamp']).execute()).map(({ path, stamp }) => [path, stamp]));
   const findCheckpoint = store.prepare(
-    db.selectFrom('files').select(['offset', 'line', 'fingerprint', 'state']).where('path', '=', parameter<string>()),
+    db
+      .selectFrom('files')
+      .innerJoin('readerStates', 'fileId', 'id')
+      .select(['offset', 'line', 'fingerprint', 'state'])
+      .where('path', '=', parameter<string>()),
   );
   return files
     .filter((file) => stamps.get(file.path) !== stampOf(file) && !forgotten('file', file.path))
@@ -77,6 +81,9 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
 
   const last = await db.selectFrom('properties').select('value').where('name', '=', 'lastIngestAt').executeTakeFirst();
   summary.msSinceLastIngest = last ? Date.now() - Number(last.value) : null;
+  store.trustIfSealed(Number(last?.value));
+  // Whole seconds, which every file system can keep.
+  const now = Math.floor(Date.now() / 1000) * 1000;
   const filesByPath = new Map(pending.map(({ file }) => [file.path, file]));
   const results = readInParallel(
     pending.map(({ job }) => job),
@@ -101,13 +108,14 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
     if (next.done) await renewActivity(store);
     await db
       .replaceInto('properties')
-      .values({ name: 'lastIngestAt', value: String(Date.now()) })
+      .values({ name: 'lastIngestAt', value: String(now) })
       .execute();
     return !next.done;
   }
 
   try {
     while (await store.write(writeForAWhile));
+    store.seal(now);
   } finally {
     await results.return(undefined);
   }

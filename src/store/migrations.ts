@@ -29,9 +29,12 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
     numbered('files')
       .$call(columns('text', 'path configDir stamp?'))
       .$call(columns('integer', 'readerVersion unfinishedBytes offset line'))
-      .$call(columns('text', 'fingerprint state'))
+      .$call(columns('text', 'fingerprint'))
       .addUniqueConstraint('onePerPath', ['path']),
     keyed(table('damage').$call(columns('integer', 'fileId line')).$call(columns('text', 'kind')), 'fileId', 'line'),
+    table('readerStates')
+      .addColumn('fileId', 'integer', (column) => column.primaryKey())
+      .$call(columns('text', 'state')),
     numbered('startups').$call(columns('text', 'digest parts')).addUniqueConstraint('onePerDigest', ['digest']),
     numbered('transcripts')
       .$call(
@@ -78,6 +81,7 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
     keyed(table('properties').$call(columns('text', 'name value')), 'name'),
   ];
   for (const built of tables) await built.execute();
+  await sql`create index failedCalls on calls (transcriptId) where failure is not null`.execute(db);
   await sql`insert into properties values ('aliasSalt', hex(randomblob(16)))`.execute(db);
 
   const time = (column: string) => sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${sql.ref(column)} / 1000.0, 'unixepoch')`;

@@ -30,7 +30,6 @@ export interface FileRow {
   offset: number;
   line: number;
   fingerprint: string;
-  state: string;
 }
 
 export type TranscriptRow = Omit<TranscriptFact, 'parts'> & {
@@ -52,6 +51,8 @@ export interface ApplyRow {
 
 export interface Schema {
   files: FileRow;
+  /** Apart from `files`, which every run reads whole. */
+  readerStates: Located & { state: string };
   damage: Located & { line: number; kind: DamageKind };
   startups: { id: Generated<number>; digest: string; parts: string };
   transcripts: TranscriptRow;

@@ -32,13 +32,9 @@ export class TableWriter<Row extends object> {
     this.columns = columns as (keyof Row)[];
     // Kysely makes each value a parameter, and the real ones are bound later.
     const placeholders = Object.fromEntries(columns.map((column) => [column, 0]));
+    // Unlike `on conflict`, `or ignore` can never stop half way, so SQLite keeps no journal per statement.
     this.inserter = memoize((rows: number) =>
-      store.prepare(
-        db
-          .insertInto(table)
-          .values(Array(rows).fill(placeholders))
-          .onConflict((conflict) => conflict.doNothing()),
-      ),
+      store.prepare(db.insertInto(table).orIgnore().values(Array(rows).fill(placeholders))),
     );
     this.updater = store.prepare(db.updateTable(table).set(placeholders).where(uniqueColumn, '=', parameter()));
   }

@@ -33,6 +33,7 @@ export class BatchWriter {
   readonly touchedSessions = new Set<string>();
   private readonly startupIds = new Map<string, number>();
   private readonly files: TableWriter<NewRow<FileRow>>;
+  private readonly readerStates: TableWriter<Schema['readerStates']>;
   private readonly startups: TableWriter<NewRow<Schema['startups']>>;
   private readonly transcripts: TableWriter<NewRow<TranscriptRow>>;
   private readonly factTables: { table: (typeof FACT_TABLES)[number]; writer: TableWriter<StoredFact>; merge: Merge }[];
@@ -50,6 +51,7 @@ export class BatchWriter {
   ) {
     const { db } = store;
     this.files = new TableWriter(store, 'files', 'path');
+    this.readerStates = new TableWriter(store, 'readerStates', 'fileId');
     this.startups = new TableWriter(store, 'startups', 'digest');
     this.transcripts = new TableWriter(store, 'transcripts', 'key');
     this.damage = new TableWriter(store, 'damage', 'fileId');
@@ -71,6 +73,8 @@ export class BatchWriter {
     const wanted = batch.transcripts.filter(({ session }) => !this.forgotten('session', session));
     if (wanted.length === 0 && batch.transcripts.length > 0) return;
     const fileId = this.writeFile(file, batch);
+    const state = { fileId, state: batch.checkpoint.state };
+    if (this.readerStates.insert(state) === undefined) this.readerStates.update(state);
     for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
     const transcriptIds = new Map(wanted.map((fact) => [fact.key, this.writeTranscript(fact, batch, fileId)]));
     for (const { table, writer, merge } of this.factTables) {

@@ -11,6 +11,8 @@ export async function* readInParallel(
   options?: ReadOptions,
 ): AsyncGenerator<ReadResult> {
   const shared: SharedJobs = { jobs, counters: new Int32Array(new SharedArrayBuffer(8)) };
+  // Inlining costs the optimiser more than it wins back within one ingest, on cores that the readers need.
+  if (threads > 1) (await import('node:v8')).setFlagsFromString('--no-turbo-inlining');
   const inbox: ReadResult[] = [];
   const failures: unknown[] = [];
   let running = threads - 1;

@@ -12,6 +12,7 @@ const WRAPPERS = new Set('sudo time env exec nohup command then do else ! {'.spl
 const PREAMBLES = new Set(
   'cd export set unset source . [ [[ test if for while until echo done fi continue break }'.split(' '),
 );
+const HABIT_PROGRAMS = new Set(['sleep', 'cat', 'head', 'sed']);
 const INTERPRETERS = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|npx|uvx?|python[\d.]*|ruby|perl|pwsh|powershell)$/;
 const SCRIPT = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|ps1|cmd)$/;
 
@@ -51,6 +52,7 @@ function mainCommand(commands: string[][]): string[] {
 function habitOf(commands: string[][]): Habit | null {
   const work = commands.filter(([program]) => program !== 'cd');
   const [program = '', ...words] = work[0] ?? [];
+  if (!HABIT_PROGRAMS.has(program)) return null;
   if (program === 'sleep')
     return Number.parseFloat(words[0] ?? '') >= 5 || /^\d+[mh]$/.test(words[0] ?? '') ? 'sleep' : null;
   const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));

@@ -7,14 +7,19 @@ import { STARTUP_RECORDS } from './startup.ts';
  * guess. Any doubt, such as a rewritten file or a record hiding behind a cut one, falls to `parseLine`.
  */
 
-const HEAD_BYTES = 400;
+const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
+const LETTER_T = 0x74;
 const NOTHING: ParsedLine = { records: [] };
 
-const UNREAD_ROW =
-  /^\{(?:"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")|"parentUuid":"[^{]*"type":"progress","data":\{"type":"(?!agent_progress")(?=\w+"))/;
-const STARTUP_ROW = /^\{[^{]*"(attachment|shape)":(?=\{"(?:type":"(\w+)|system)")/;
-const RESULT_ROW = /^\{[^{]*"message":\{"role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"/;
+/** A row shows what it is at its start, if it is bookkeeping, or else around the brace of its first inner object. */
+const AROUND_BRACE = { before: 26, after: 64 };
+const BOOKKEEPING_ROW =
+  /^\{"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")/;
+const HAS_PARENT = '{"parentUuid":"';
+const RESULT_PAYLOAD = /(?<="message":)\{"role":"user","content":\[\{"(?:tool_use_id|type":"tool_result)"/y;
+const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
+const STARTUP_PAYLOAD = /(?<="(attachment|shape)":)\{"(?:type":"(\w+)|system)"/y;
 
 // A needle that starts with a rare byte is found several times faster.
 const PARENT_UUID = Buffer.from('Uuid"');
@@ -111,19 +116,32 @@ function parseStartupRow(bytes: Buffer, type: string, key: string, start: number
   return line;
 }
 
+function matchAtBrace(pattern: RegExp, around: string): RegExpExecArray | null {
+  pattern.lastIndex = AROUND_BRACE.before;
+  return pattern.exec(around);
+}
+
 /** Gives the facts that `parseLine` gives, from a fraction of the work. */
 export function parseLineQuickly(bytes: Buffer): ParsedLine {
-  if (bytes.at(-1) !== CLOSE_BRACE) return parseLine(bytes);
-  const head = bytes.toString('latin1', 0, HEAD_BYTES);
+  if (bytes[0] !== OPEN_BRACE || bytes[bytes.length - 1] !== CLOSE_BRACE) return parseLine(bytes);
+  const skipFrom = (start: number): ParsedLine => (mayHideRecord(bytes, start) ? parseLine(bytes) : NOTHING);
+  if (bytes[2] === LETTER_T && BOOKKEEPING_ROW.test(bytes.toString('latin1', 0, AROUND_BRACE.after)))
+    return skipFrom(1);
 
-  const unread = UNREAD_ROW.exec(head);
-  if (unread) return mayHideRecord(bytes, unread[0].length) ? parseLine(bytes) : NOTHING;
-
-  const [beforePayload = '', key = '', type = key] = STARTUP_ROW.exec(head) ?? [];
-  if (STARTUP_RECORDS.has(type) && bytes.length <= MAX_REMEMBERED_BYTES) {
-    return parseStartupRow(bytes, type, key, beforePayload.length);
+  const brace = bytes.indexOf(OPEN_BRACE, 1);
+  const around =
+    brace > AROUND_BRACE.before
+      ? bytes.toString('latin1', brace - AROUND_BRACE.before, brace + AROUND_BRACE.after)
+      : '';
+  if (matchAtBrace(RESULT_PAYLOAD, around)) {
+    const row = parseWithoutResultCopy(bytes);
+    return row ? { records: [row] } : parseLine(bytes);
   }
-
-  const row = RESULT_ROW.test(head) ? parseWithoutResultCopy(bytes) : undefined;
-  return row ? { records: [row] } : parseLine(bytes);
+  // The first row of a conversation tells that it has a beginning, even if it is only progress.
+  if (matchAtBrace(PROGRESS_PAYLOAD, around) && bytes.toString('latin1', 0, HAS_PARENT.length) === HAS_PARENT)
+    return skipFrom(brace);
+  const [, key = '', type = key] = matchAtBrace(STARTUP_PAYLOAD, around) ?? [];
+  return STARTUP_RECORDS.has(type) && bytes.length <= MAX_REMEMBERED_BYTES
+    ? parseStartupRow(bytes, type, key, brace)
+    : parseLine(bytes);
 }
