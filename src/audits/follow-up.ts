@@ -104,7 +104,7 @@ function clientUpdate({ history, items }: Context) {
 
 async function run(context: Context) {
   const { history, items } = context;
-  const applied = await appliedActions(context.db);
+  const applied = await appliedActions<Action>(context.db);
   const sessionStarts = new Map(history.sessions.map(({ session, startedAt }) => [session, startedAt]));
   const latest = [
     ...groupBy(applied, ({ action }) => `${action.kind} ${action.target} ${action.file}`).values(),

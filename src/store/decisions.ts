@@ -1,5 +1,4 @@
 import type { Selectable } from 'kysely';
-import type { Action } from '../plan/action.ts';
 import type { Database, Store } from './database.ts';
 import type { ApplyRow, Schema } from './schema.ts';
 
@@ -29,13 +28,13 @@ export function applies(db: Database): Promise<Selectable<ApplyRow>[]> {
   return db.selectFrom('applies').selectAll().orderBy('id').execute();
 }
 
-export async function appliedActions(db: Database): Promise<{ appliedAt: number; action: Action }[]> {
+export async function appliedActions<Action>(db: Database): Promise<{ appliedAt: number; action: Action }[]> {
   return (await applies(db)).flatMap(({ appliedAt, actions }) =>
     (JSON.parse(actions) as Action[]).map((action) => ({ appliedAt, action })),
   );
 }
 
-export async function recordApply(store: Store, actions: readonly Action[], files: unknown): Promise<number> {
+export async function recordApply(store: Store, actions: unknown, files: unknown): Promise<number> {
   const row = { appliedAt: Date.now(), actions: JSON.stringify(actions), files: JSON.stringify(files) };
   const { insertId } = await store.write(() => store.db.insertInto('applies').values(row).executeTakeFirstOrThrow());
   return Number(insertId);

@@ -30,8 +30,8 @@ const BYTES_PER_THREAD = 24 * 2 ** 20;
 const FILE_OVERHEAD_BYTES = 32 * 2 ** 10;
 /** One writer cannot keep up with more. */
 const MAX_THREADS = 6;
-/** The most work that a kill can cost. */
-const COMMIT_EVERY_MS = 3000;
+/** The first commit comes early, so that a run that is always cut short, as a hook may be, still gets on. */
+const COMMIT_AFTER_MS = { first: 400, later: 3000 };
 
 interface Pending {
   file: TranscriptFile;
@@ -91,9 +91,9 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
     options.read,
   );
 
-  async function writeForAWhile(): Promise<boolean> {
+  async function writeFor(ms: number): Promise<boolean> {
     const writer = new BatchWriter(store, options.projectOf, forgotten);
-    const commitAt = performance.now() + COMMIT_EVERY_MS;
+    const commitAt = performance.now() + ms;
     let next = await results.next();
     for (; !next.done; next = await results.next()) {
       const result = next.value;
@@ -114,7 +114,8 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
   }
 
   try {
-    while (await store.write(writeForAWhile));
+    let more = await store.write(() => writeFor(COMMIT_AFTER_MS.first));
+    while (more) more = await store.write(() => writeFor(COMMIT_AFTER_MS.later));
     store.seal(now);
   } finally {
     await results.return(undefined);

@@ -19,7 +19,7 @@ export async function applyCommand(
     const { actions: planned, held } = await examine(makePlan);
     // An action leaves the plan once it is applied, and asking for it again is no mistake.
     const done = new Set(
-      (await appliedActions(store.db))
+      (await appliedActions<Action>(store.db))
         .map(({ action }) => action.id)
         .filter((id) => !planned.some((action) => action.id === id)),
     );
