@@ -21,7 +21,12 @@ function draw(canvas: HTMLCanvasElement): void {
     beginAtZero: true,
     border: { display: false },
     title: { display: true, text: unit },
-    ticks: { maxTicksLimit: 6, maxRotation: 0, callback: (value: string | number) => COMPACT.format(Number(value)) },
+    ticks: {
+      maxTicksLimit: 6,
+      precision: series.every(({ values }) => values.every(Number.isInteger)) ? 0 : undefined,
+      maxRotation: 0,
+      callback: (value: string | number) => COMPACT.format(Number(value)),
+    },
   };
   const labelAxis = {
     stacked: true,

@@ -3,7 +3,7 @@ import { about, counted, list, usd } from '../format.ts';
 import { isStartupAction } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
 import { predictSaving } from '../plan/predict.ts';
-import { HOLD_WORDING, titleOf } from './advice-wording.ts';
+import { HOLD_WORDING, priceImpact, titleOf } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 async function run(context: Context) {
@@ -55,9 +55,7 @@ function findings({ actions, trimmedTokens }: Data): Finding[] {
       return [{ ...common, unit: 'tokens', value: tokens, impact: `${about(tokens)} tokens a request` }];
     }
     const saved = sumKnown(group, ({ savedUsd }) => savedUsd);
-    return [
-      { ...common, unit: 'usd', value: saved, impact: saved === null ? 'not priced' : `${usd(saved)} at list price` },
-    ];
+    return [{ ...common, unit: 'usd', value: saved, impact: priceImpact(saved) }];
   });
 }
 
@@ -71,7 +69,7 @@ export const advice: Audit<Data> = {
     const early = count(held, ({ reason }) => reason === 'too-early');
     if (startup.length > 0) {
       const saved = sum(startup, ({ savedUsd }) => savedUsd);
-      return `${counted(startup.length, 'setting')} would take out only what you have not used${saved > 0 ? `; over this period it cost about ${usd(saved)} at list price` : ''}.`;
+      return `${counted(startup.length, 'change')} would take out what you do not use${saved > 0 ? `, which cost about ${usd(saved)} at list price over this period` : ''}.`;
     }
     if (withheld) return HOLD_WORDING[withheld.reason];
     return early > 0

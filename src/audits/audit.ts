@@ -5,11 +5,14 @@ export interface Context extends Evidence {
   plan: () => Promise<Plan>;
 }
 
+/** Among faults, these come before any count of failed runs. */
+export const URGENCY = { settingsIgnored: 4e9, historyAtRisk: 3e9, missedSinceRemoval: 2e9, noEffect: 1e9 };
+
 /** Something to do. Findings are ranked within a unit, never across units. */
 export interface Finding {
   title: string;
   evidence: string;
-  unit: 'tokens' | 'usd' | 'faults' | 'ms';
+  unit: 'tokens' | 'usd' | 'faults' | 'ms' | 'times';
   value: number | null;
   /** The value with its unit, in words. */
   impact: string;

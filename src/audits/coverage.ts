@@ -8,7 +8,7 @@ import { asCount } from '../json.ts';
 import { isScanIncomplete } from '../plan/restraint.ts';
 import { setting } from '../setup/settings.ts';
 import type { RequestGroup } from '../store/activity.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 /** From this share of the client's retention, a gap between ingests is close to losing history. */
 const RISKY_GAP = 0.75;
@@ -83,7 +83,7 @@ export const KEEP_HISTORY = {
 };
 
 function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceLastIngest } }: Data): Finding[] {
-  const fault = { unit: 'faults', value: 1e10 } as const;
+  const fault = { unit: 'faults', value: URGENCY.historyAtRisk } as const;
   const candidates: (Finding | false)[] = [
     drift !== null && {
       ...fault,

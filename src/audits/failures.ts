@@ -100,8 +100,8 @@ export const failures: Audit<Data> = {
         {
           title: `${tool} ${remedy.title}`,
           evidence: `cause: ${cause}`,
-          unit: 'faults',
-          value: 0,
+          unit: 'times',
+          value: calls,
           impact: counted(calls, 'failed call'),
           advice: `${remedy.advice} See line ${line} of ${file}.`,
         },

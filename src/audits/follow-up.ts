@@ -8,7 +8,7 @@ import type { Transcript } from '../history/transcript.ts';
 import { type Action, isStartupAction } from '../plan/action.ts';
 import { ACTION_KINDS } from '../plan/removals.ts';
 import { appliedActions } from '../store/decisions.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 type Verdict = 'worked' | 'no effect' | 'too early';
 interface Outcome {
@@ -144,7 +144,7 @@ function findings({ followUp }: Data): Finding[] {
         title: `Something tried to use ${target}`,
         evidence: `after ${id} switched it off`,
         unit: 'faults',
-        value: 1e9,
+        value: URGENCY.missedSinceRemoval,
         impact: counted(attempts, 'attempt'),
         advice: `If you need it, run cc-tool-audit undo or take the setting out, then cc-tool-audit keep ${id}.`,
       }),
@@ -154,7 +154,7 @@ function findings({ followUp }: Data): Finding[] {
         title: 'An applied change had no effect',
         evidence: list(idle.map(({ id }) => id)),
         unit: 'faults',
-        value: 1e8,
+        value: URGENCY.noEffect,
         impact: counted(idle.length, 'action'),
         advice:
           'The setting may have been taken out, overridden by a stronger file, or be in a file that the client ignores.',

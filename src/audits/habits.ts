@@ -120,8 +120,8 @@ export const habits: Audit<Data> = {
         ({ habit, times, sessions }): Finding => ({
           title: HABITS[habit].title,
           evidence: `in ${counted(sessions, 'session')}`,
-          unit: 'faults',
-          value: 0,
+          unit: 'times',
+          value: times,
           impact: counted(times, 'time'),
           advice: `${HABITS[habit].advice} One line in CLAUDE.md can ask for that.`,
         }),

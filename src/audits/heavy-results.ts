@@ -85,8 +85,8 @@ export const heavyResults: Audit<Data> = {
         ({ name, huge, maxTokens }): Finding => ({
           title: `${name} returns very large results`,
           evidence: `up to ${about(maxTokens ?? 0)} tokens, carried by every later request`,
-          unit: 'faults',
-          value: 0,
+          unit: 'times',
+          value: huge,
           impact: counted(huge, 'huge result'),
           advice: 'Ask in CLAUDE.md for narrower calls, or have a subagent read the result and report back.',
         }),

@@ -1,7 +1,7 @@
 import { groupBy, memoize, ranked, unique } from '../collections.ts';
 import { about, baseName, percent } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
-import { type Action, settingsOf } from '../plan/action.ts';
+import { type Action, isStartupAction, settingsOf } from '../plan/action.ts';
 import { makePlan } from '../plan/plan.ts';
 import type { Audit, Context, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
@@ -30,7 +30,7 @@ export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(
   ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)),
 );
 export const TOP_FINDINGS = 5;
-const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms'];
+const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms', 'times'];
 
 /** Runs some audits. The keys of the others are missing from the result. */
 export async function runAudits(
@@ -44,7 +44,7 @@ export async function runAudits(
   return data;
 }
 
-/** Units are never mixed in a ranking. The best of each gets a place among the first, so that no kind hides another. */
+/** Units are never mixed in a ranking. Faults, and the largest saving of each kind, get a place among the first. */
 function inOrder<Found extends Finding>(findings: Found[]): Found[] {
   const byUnit = groupBy(
     ranked(
@@ -55,15 +55,21 @@ function inOrder<Found extends Finding>(findings: Found[]): Found[] {
     ({ unit }) => unit,
   );
   const all = UNIT_ORDER.flatMap((unit) => byUnit.get(unit) ?? []);
-  const leaders = [...byUnit.values()].flatMap((own) => own.slice(0, 1)).filter(({ value }) => value !== 0);
-  const faults = (byUnit.get('faults') ?? []).filter(({ value }) => value);
-  const top = new Set(unique([...leaders, ...faults, ...all]).slice(0, TOP_FINDINGS));
+  const leadersOf = (unit: Finding['unit']): Found[] => byUnit.get(unit)?.slice(0, 1) ?? [];
+  const claims = [
+    ...leadersOf('tokens'),
+    ...leadersOf('usd'),
+    ...(byUnit.get('faults') ?? []),
+    ...leadersOf('ms'),
+    ...all,
+  ];
+  const top = new Set(unique(claims).slice(0, TOP_FINDINGS));
   return [...all.filter((finding) => top.has(finding)), ...all.filter((finding) => !top.has(finding))];
 }
 
 /** The opening sentences, for one project's first request. */
 export function verdictOf(
-  { held, coverage }: AuditData,
+  { held, coverage, actions }: AuditData,
   findings: Finding[],
   lead: AuditData['startup'][number] | undefined,
 ): string {
@@ -72,6 +78,7 @@ export function verdictOf(
   if (lead && lead.savedTokens > 0)
     return `${opening}${about(lead.savedTokens)} of them (${percent(lead.savedTokens / lead.tokens)}) are never used.`;
   if (coverage.scanIncomplete || coverage.drift) return `${opening}Advice on what to switch off is withheld.`;
+  if (actions.some(isStartupAction)) return `${opening}The advice below takes nothing off this one.`;
   if (held.some(({ reason }) => reason === 'too-early')) return `${opening}It is too early to say what can go.`;
   return `${opening}${findings.length > 0 ? 'Nothing can be shown to be unused.' : 'Nothing worth changing.'}`;
 }

@@ -2,7 +2,7 @@ import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
 import { workOf } from '../catalog/tools.ts';
 import { count, maxBy, memoize, ranked, ratio, sum } from '../collections.ts';
-import { about, counted } from '../format.ts';
+import { about, counted, list } from '../format.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import { transcriptsWith } from '../history/history.ts';
 import { isSwitchedOff } from '../history/presence.ts';
@@ -12,7 +12,8 @@ import { tally } from './tally.ts';
 /** A command-line tool counts as in use from this many runs, and as the favourite at this many times the server's calls. */
 const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
-function run({ items, history, profileOf }: Context) {
+async function run({ items, history, profileOf, plan }: Context) {
+  const { held } = await plan();
   const programRuns = memoize((program: string) =>
     sum(history.shown.transcripts, ({ shownCalls }) =>
       sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)),
@@ -55,6 +56,7 @@ function run({ items, history, profileOf }: Context) {
         usd: price === null ? null : price * tokens,
         program: runs > 0 ? (program ?? null) : null,
         programRuns: runs > 0 ? runs : null,
+        isIdleConnector: held.some(({ item, reason }) => item === server && reason === 'connector'),
         isOn: server.owner !== 'unknown' && !isSwitchedOff(server, profileOf(newest)),
       },
     ];
@@ -71,6 +73,40 @@ function run({ items, history, profileOf }: Context) {
 type Data = DataOf<typeof run>;
 const NO_SERVERS = 'No session of this period records an MCP server as loaded.';
 
+function connectorFindings({ serverCosts: rows }: Data): Finding[] {
+  const idle = rows.filter(({ isIdleConnector }) => isIdleConnector);
+  const tokens = sum(idle, (row) => row.tokens);
+  if (idle.length === 0) return [];
+  return [
+    {
+      title: `Switch off ${counted(idle.length, 'unused claude.ai connector')}`,
+      evidence: list(idle.map(({ name }) => name)),
+      unit: 'tokens',
+      value: tokens,
+      impact: `${about(tokens)} tokens a request`,
+      advice: 'Connectors come with your claude.ai account and have no local file. Switch them off with /mcp.',
+    },
+  ];
+}
+
+function programFindings({ serverCosts: rows }: Data): Finding[] {
+  return rows.flatMap(({ name, calls, tokens, program, programRuns, isOn }): Finding[] => {
+    // One with no calls at all is the plan's to judge.
+    if (!isOn || calls === 0 || (programRuns ?? 0) < Math.max(PROGRAM_IN_USE.runs, calls * PROGRAM_IN_USE.timesServer))
+      return [];
+    return [
+      {
+        title: `${program} may do the ${name} server’s job`,
+        evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
+        unit: 'tokens',
+        value: tokens,
+        impact: `${about(tokens)} tokens a request`,
+        advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
+      },
+    ];
+  });
+}
+
 export const serverCosts: Audit<Data> = {
   id: 'server-costs',
   question: 'What does each MCP server cost?',
@@ -80,26 +116,7 @@ export const serverCosts: Audit<Data> = {
     if (!top) return NO_SERVERS;
     return `The dearest of ${counted(rows.length, 'server')} is ${top.name}, at about ${about(top.tokens)} tokens a request for ${counted(top.calls, 'call')} in ${counted(top.sessions, 'session')}.`;
   },
-  findings: (data) =>
-    data.serverCosts.flatMap(({ name, calls, tokens, program, programRuns, isOn }): Finding[] => {
-      // One with no calls at all is the plan's to judge.
-      if (
-        !isOn ||
-        calls === 0 ||
-        (programRuns ?? 0) < Math.max(PROGRAM_IN_USE.runs, calls * PROGRAM_IN_USE.timesServer)
-      )
-        return [];
-      return [
-        {
-          title: `${program} may do the ${name} server’s job`,
-          evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
-          unit: 'tokens',
-          value: tokens,
-          impact: `${about(tokens)} tokens a request`,
-          advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
-        },
-      ];
-    }),
+  findings: (data) => [...connectorFindings(data), ...programFindings(data)],
   tables: {
     serverCosts: table({
       caption: 'Fixed charge against use',

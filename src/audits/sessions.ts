@@ -138,8 +138,8 @@ function findings({ delegation: { runs, shortRuns, shortRunStartupTokens } }: Da
     {
       title: 'Many subagents start for one or two calls',
       evidence: `${number(shortRuns)} of ${counted(runs, 'run')}, which took ${about(shortRunStartupTokens)} tokens just to start`,
-      unit: 'faults',
-      value: 0,
+      unit: 'times',
+      value: shortRuns,
       impact: counted(shortRuns, 'run'),
       advice: 'Ask in CLAUDE.md that a lookup of one or two calls is done in place, not delegated.',
     },

@@ -6,7 +6,7 @@ import { asObject } from '../json.ts';
 import { allProfiles, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, type SettingsFile } from '../setup/settings.ts';
 import { valueAt } from '../setup/settings-syntax.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 const WORDING = {
   'denies-tool-search': 'Backfires: with ToolSearch denied, every deferred schema is sent in full. Remove the rule.',
@@ -108,7 +108,7 @@ export const settings: Audit<Data> = {
         title: `The client ignores ${baseName(file)}`,
         evidence: `line ${line}: ${reason}`,
         unit: 'faults',
-        value: Number.MAX_SAFE_INTEGER,
+        value: URGENCY.settingsIgnored,
         impact: 'its deny rules are off',
         advice: `Mend line ${line} of ${file}. Settings must be strict JSON, and one fault switches the whole file off.`,
       }),

@@ -6,9 +6,9 @@ import type { Transcript } from '../history/transcript.ts';
 import { type FirstRequest, firstRequestOf, newestFresh } from '../plan/first-request.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { predictSaving } from '../plan/predict.ts';
-import { type Audit, type Context, type DataOf, table } from './audit.ts';
+import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 
-/** The project that leads the report is the one with the most of these last sessions. */
+/** The project that leads the report has the most of these last sessions, among those that the plan helps. */
 const RECENT_SESSIONS = 50;
 
 /** With tool search off, what it would have deferred. Null while it is on, or where the transcripts cannot tell. */
@@ -52,15 +52,16 @@ async function run(context: Context) {
     const own = byProject.get(project) ?? [];
     return count(own, ({ startedAt }) => startedAt >= recently) + (own.at(-1)?.startedAt ?? 0) / 1e14;
   };
+  const projects = ranked(
+    newestFresh(sessions, ({ project }) => project),
+    ([project]) => activity(project),
+    ([project]) => project ?? '',
+  ).map(([project, transcript]) => ({
+    project: project ?? '(unknown)',
+    ...describe(transcript, byProject.get(project) ?? []),
+  }));
   return {
-    startup: ranked(
-      newestFresh(sessions, ({ project }) => project),
-      ([project]) => activity(project),
-      ([project]) => project ?? '',
-    ).map(([project, transcript]) => ({
-      project: project ?? '(unknown)',
-      ...describe(transcript, byProject.get(project) ?? []),
-    })),
+    startup: projects.sort((a, b) => Number(b.savedTokens > 0) - Number(a.savedTokens > 0)),
     subagentStartup: ranked(
       newestFresh(runs, agentTypeOf),
       ([type]) => byType.get(type)?.length ?? 0,
@@ -70,6 +71,23 @@ async function run(context: Context) {
 }
 
 type Data = DataOf<typeof run>;
+
+export function heaviest({ parts }: Pick<FirstRequest, 'parts'>): FirstRequest['parts'] {
+  return ranked(
+    parts,
+    ({ tokens }) => tokens,
+    ({ name }) => name,
+  );
+}
+
+const PART_COLUMNS = {
+  name: ['Part', 'path'],
+  kind: ['Kind', 'text'],
+  owner: ['Owner', 'owner'],
+  chars: ['Chars', 'number'],
+  tokens: ['Tokens, est.', 'number'],
+  source: ['From', 'text'],
+} satisfies Table<Data>['columns'];
 
 export const startup: Audit<Data> = {
   id: 'startup',
@@ -120,22 +138,17 @@ export const startup: Audit<Data> = {
       caption: 'Parts of the first request, heaviest first',
       empty: 'No fresh first request in this period.',
       rows: (data: Data) =>
-        data.startup.flatMap(({ project, parts }) =>
-          ranked(
-            parts,
-            ({ tokens }) => tokens,
-            ({ name }) => name,
-          ).map((part) => ({ project, ...part })),
+        data.startup.flatMap((request) => heaviest(request).map((part) => ({ project: request.project, ...part }))),
+      columns: { project: ['Project', 'project'], ...PART_COLUMNS },
+    }),
+    subagentStartupParts: table({
+      caption: 'Parts of the first request, heaviest first',
+      empty: 'No subagent made a fresh first request in this period.',
+      rows: (data: Data) =>
+        data.subagentStartup.flatMap((request) =>
+          heaviest(request).map((part) => ({ agentType: request.agentType, ...part })),
         ),
-      columns: {
-        project: ['Project', 'project'],
-        name: ['Part', 'path'],
-        kind: ['Kind', 'text'],
-        owner: ['Owner', 'owner'],
-        chars: ['Chars', 'number'],
-        tokens: ['Tokens, est.', 'number'],
-        source: ['From', 'text'],
-      },
+      columns: { agentType: ['Agent type', 'text'], ...PART_COLUMNS },
     }),
     subagentStartup: table({
       caption: 'First request per subagent type',

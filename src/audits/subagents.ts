@@ -3,7 +3,7 @@ import { counted, iso, number, usd } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import type { Run } from '../history/runs.ts';
 import { cheaperModels, leakedCost } from '../plan/model-fixes.ts';
-import { MODEL_NOTE_WORDING } from './advice-wording.ts';
+import { MODEL_NOTE_WORDING, priceImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
 async function run(context: Context) {
@@ -73,6 +73,7 @@ async function run(context: Context) {
 }
 
 type Data = DataOf<typeof run>;
+const MIN_LEAKS_FOR_FINDING = 5;
 const NO_RUNS = 'No subagent ran in this period.';
 
 export const subagents: Audit<Data> = {
@@ -94,6 +95,17 @@ export const subagents: Audit<Data> = {
         : '';
     return `${number(leaks.runs)} of ${counted(runs, 'run')} inherited a top-tier model for file and shell work alone; ${cost}${unpriced}.`;
   },
+  findings: ({ subagents: { notes } }) =>
+    notes
+      .filter(({ leaks }) => leaks >= MIN_LEAKS_FOR_FINDING)
+      .map(({ agentType, leaks, savedUsd, reason }) => ({
+        title: `${agentType} inherits a top-tier model`,
+        evidence: `${counted(leaks, 'run')} did only file and shell work`,
+        unit: 'usd',
+        value: savedUsd,
+        impact: priceImpact(savedUsd),
+        advice: MODEL_NOTE_WORDING[reason],
+      })),
   tables: {
     subagentFamilies: table({
       caption: 'Model against work done',

@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { costOf, isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
-import { count, groupBy, sumKnown, unique } from '../collections.ts';
+import { groupBy, sumKnown, unique } from '../collections.ts';
 import { counted, number } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { forcesSubagentModel, type Run } from '../history/runs.ts';
@@ -18,6 +18,8 @@ const MIN_LEAK_SHARE = 1 / 3;
 export interface ModelNote {
   agentType: string;
   leaks: number;
+  /** Over the period shown, on Sonnet. */
+  savedUsd: number | null;
   reason: 'ignores-default' | 'plugin-inherits' | 'old-client' | 'forced';
 }
 
@@ -36,6 +38,11 @@ export function leakedCost(runs: readonly Run[], model?: Model): number | null {
       : costOf(group, model ?? served);
   };
   return sumKnown(runs, ({ transcript }) => sumKnown(transcript.shownRequests, costIn));
+}
+
+function savedOn(model: Model, leaks: readonly Run[]): number | null {
+  const cost = leakedCost(leaks);
+  return cost === null ? null : cost - (leakedCost(leaks, model) ?? 0);
 }
 
 function isOwn({ definition }: Run): boolean {
@@ -69,8 +76,6 @@ export function planModelFixes(
     if (leaks.length === 0 || leaks.length < runs.length * MIN_LEAK_SHARE) return;
     if (kept.some(({ kind, target, file }) => kind === action.kind && target === action.target && file === action.file))
       return;
-    const cost = leakedCost(leaks);
-    const savedOn = (model: Model): number | null => (cost === null ? null : cost - (leakedCost(leaks, model) ?? 0));
     actions.push({
       id: '',
       ...action,
@@ -79,8 +84,8 @@ export function planModelFixes(
       evidence: `${number(leaks.length)} of ${counted(runs.length, 'run')} that inherited a top-tier model did only file and shell work`,
       savedChars: null,
       savedTokens: null,
-      savedUsd: savedOn(sonnet),
-      savedUsdWithHaiku: savedOn(haiku),
+      savedUsd: savedOn(sonnet, leaks),
+      savedUsdWithHaiku: savedOn(haiku, leaks),
     });
   }
 
@@ -115,8 +120,10 @@ export function planModelFixes(
   }
   const notes = [...groupBy(others, ({ type }) => type)].flatMap(([agentType, runs]) => {
     const reason = runs[0] && obstacleFor(runs[0]);
-    const leaks = count(runs, ({ leak }) => leak);
-    return reason && leaks > 0 ? [{ agentType, leaks, reason }] : [];
+    const leaks = runs.filter(({ leak }) => leak);
+    return reason && leaks.length > 0
+      ? [{ agentType, leaks: leaks.length, savedUsd: savedOn(sonnet, leaks), reason }]
+      : [];
   });
   return { actions, notes };
 }

@@ -133,7 +133,8 @@ export function planRemovals(
       (isKept(item, place) ? 'kept' : null) ??
       (isOverruledIn(place.profile) ? 'set-elsewhere' : null) ??
       (scanIncomplete ? 'incomplete-scan' : driftHold(item, drift)) ??
-      (isEnough(loaded, place === global ? NEEDED.sessions : NEEDED.projectSessions) ? null : 'too-early');
+      (isEnough(loaded, place === global ? NEEDED.sessions : NEEDED.projectSessions) ? null : 'too-early') ??
+      (item.owner === 'connector' ? 'connector' : null);
     if (reason !== null) {
       if (!usedElsewhere && !held.has(item)) held.set(item, { item, reason, evidence: notes });
       return;

@@ -117,7 +117,6 @@ export function holdOn(
   }
   if (kind === 'agent' && BUILT_IN_AGENTS.has(name)) return 'protected';
   if (isRecent(evidence, evidence.forgotten('use', `${kind} ${name}`) ?? -1)) return 'used-in-forgotten';
-  if (owner === 'connector') return 'connector';
   if (owner === 'managed') return 'set-elsewhere';
   // In a deny rule, brackets and stars would change what it matches.
   if (owner === 'unknown' || ((kind === 'tool' || kind === 'agent') && /[()*\\\p{Cc}]/u.test(name)))

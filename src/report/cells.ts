@@ -1,4 +1,5 @@
 import type { CellFormat } from '../audits/audit.ts';
+import { groupBy, memoize } from '../collections.ts';
 import { baseName, date, dateTime, duration, number, percent, usd } from '../format.ts';
 
 export interface Cell {
@@ -26,6 +27,17 @@ function shortPath(path: string): Cell {
   return { text: `…${lastTwo.length <= LONGEST_PATH ? lastTwo : segments.at(-1)}`, title: path };
 }
 
+/** Names each project by its folder, with the nearest parent folder that tells it from its namesakes. */
+export function projectNamer(projects: Iterable<string>): (project: string) => string {
+  const namesakes = groupBy(new Set(projects), baseName);
+  const foldersOf = (project: string): string[] => project.split(/[/\\]/).reverse();
+  return memoize((project: string) => {
+    const others = (namesakes.get(baseName(project)) ?? []).filter((other) => other !== project).map(foldersOf);
+    const telling = foldersOf(project).find((folder, depth) => others.every((other) => other[depth] !== folder));
+    return others.length === 0 ? baseName(project) : telling ? `${baseName(project)} (${telling})` : project;
+  });
+}
+
 function sparkline(counts: number[]): Cell {
   const most = Math.max(...counts);
   if (most === 0) return { text: '' };
@@ -35,7 +47,12 @@ function sparkline(counts: number[]): Cell {
   };
 }
 
-export function cellOf(row: Record<string, unknown>, field: string, format: CellFormat): Cell {
+export function cellOf(
+  row: Record<string, unknown>,
+  field: string,
+  format: CellFormat,
+  projectName: (project: string) => string,
+): Cell {
   const value = row[field];
   // Unknown is never shown as 0.
   if (value === null || value === undefined)
@@ -56,7 +73,7 @@ export function cellOf(row: Record<string, unknown>, field: string, format: Cell
     case 'path':
       return shortPath(text);
     case 'project':
-      return { text: baseName(text), title: text };
+      return { text: projectName(text), title: text };
     case 'owner':
       return { text: row.plugin ? String(row.plugin) : text };
     case 'trend':

@@ -2,8 +2,8 @@ import type { Finding } from '../audits/audit.ts';
 import type { AuditResult } from '../audits/result.ts';
 import { baseName, counted, span } from '../format.ts';
 
-/** Status is shown by shape as well as by colour: something to save, something broken, something slow. */
-export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●' };
+/** Status is shown by shape as well as by colour: something to save, something broken, something wasteful. */
+export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●', times: '●' };
 
 export function headline({ coverage: { from, to, sessions, subagents, filter } }: AuditResult): string {
   const parts = [

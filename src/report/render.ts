@@ -3,11 +3,12 @@ import { readFileSync } from 'node:fs';
 import { Eta } from 'eta';
 import { KEEP_HISTORY } from '../audits/coverage.ts';
 import { ALL_AUDITS, type AuditResult, TABLES, TOP_FINDINGS, verdictOf } from '../audits/result.ts';
+import { heaviest } from '../audits/startup.ts';
 import * as collections from '../collections.ts';
 import * as format from '../format.ts';
 import { packageFile } from '../package-file.ts';
 import { isStartupAction, snippetsOf } from '../plan/action.ts';
-import { cellOf, NUMERIC_FORMATS, tableClass } from './cells.ts';
+import { cellOf, NUMERIC_FORMATS, projectNamer, tableClass } from './cells.ts';
 import { headline, MARKS } from './headline.ts';
 import { applyCommand, type PageData, segmentsOf } from './page-data.ts';
 
@@ -52,7 +53,9 @@ export function renderReport(result: AuditResult, command: string): string {
     applyCommand,
     cellOf,
     headline,
+    heaviest,
     isStartupAction,
+    projectName: projectNamer(result.sessions.flatMap(({ project }) => project ?? [])),
     segmentsOf,
     snippetsOf,
     tableClass,

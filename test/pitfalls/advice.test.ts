@@ -68,7 +68,7 @@ test('advice on a claude.ai connector points to /mcp', () => {
     deferred: ['mcp__claude_ai_Mail__send'],
     servers: { 'claude.ai Mail': 300 },
   });
-  expect(home.audit().actions).toEqual([]);
+  expect(home.audit()).toMatchObject({ actions: [], findings: [{ advice: expect.stringContaining('/mcp') }] });
   expect(JSON.parse(home.ok('query', 'held')).rows).toContainEqual(
     expect.objectContaining({ name: 'claude.ai Mail', why: expect.stringContaining('/mcp') }),
   );

@@ -54,7 +54,7 @@ const LEAKING = [
 test('own agents are pinned, others get a default, and Explore gets a note', () => {
   const result = auditRuns(LEAKING);
   expect(idsOf(result)).toEqual(['default-model:subagents', 'pin-model:loose']);
-  expect(result.subagents.notes).toEqual([{ agentType: 'Explore', leaks: 1, reason: 'ignores-default' }]);
+  expect(result.subagents.notes).toMatchObject([{ agentType: 'Explore', leaks: 1, reason: 'ignores-default' }]);
   const { usd, sonnet, haiku } = result.subagents.leaks;
   expect(sonnet.usd).toBeCloseTo(usd / 2, 9);
   expect(haiku.usd).toBeLessThan(sonnet.usd);
@@ -64,7 +64,13 @@ test('own agents are pinned, others get a default, and Explore gets a note', () 
 test('an older client gets no default, which would override its pins', () => {
   const result = auditRuns(LEAKING, { version: '2.1.240' });
   expect(idsOf(result)).toEqual(['pin-model:loose']);
-  expect(result.subagents.notes).toContainEqual({ agentType: 'general-purpose', leaks: 1, reason: 'old-client' });
+  expect(result.subagents.notes).toContainEqual(
+    expect.objectContaining({ agentType: 'general-purpose', reason: 'old-client' }),
+  );
+  const { findings } = auditRuns(Array(5).fill(LEAKING[1]), { version: '2.1.240' });
+  expect(findings).toContainEqual(
+    expect.objectContaining({ unit: 'usd', advice: expect.stringContaining('override every pin') }),
+  );
 });
 
 test('an agent whose work is mostly not mechanical is not pinned', () => {
