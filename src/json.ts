@@ -30,6 +30,7 @@ export function asName(value: unknown, maxLength = 200): string | null {
 }
 
 export function asCount(value: unknown): number | null {
+  if (typeof value === 'string' && /^\d+$/.test(value)) return asCount(Number(value));
   // The bound keeps SQLite's 64-bit sums from overflowing.
   return typeof value === 'number' && value >= 0 && value < 1e12 ? Math.round(value) : null;
 }

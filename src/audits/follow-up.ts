@@ -1,73 +1,14 @@
-import { BUILT_IN_AGENTS } from '../catalog/client.ts';
-import { charsPerToken, isTopTier } from '../catalog/models.ts';
 import { count, groupBy, ranked, sum } from '../collections.ts';
 import { counted, iso, list, number } from '../format.ts';
-import type { Item } from '../history/items.ts';
-import { couldTell } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { type Action, isStartupAction } from '../plan/action.ts';
+import { isFresh, modelOutcome, settingOf, startupOutcome, TOO_EARLY } from '../plan/outcomes.ts';
 import { ACTION_KINDS } from '../plan/removals.ts';
 import { appliedActions } from '../store/decisions.ts';
 import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
-type Verdict = 'worked' | 'no effect' | 'too early';
-interface Outcome {
-  verdict: Verdict;
-  samples: number;
-  beforeTokens: number | null;
-  afterTokens: number | null;
-}
-
-const TOO_EARLY: Outcome = { verdict: 'too early', samples: 0, beforeTokens: null, afterTokens: null };
 /** A part that a client update grew by less than this is not worth a line. */
 const NOTABLE_GROWTH_CHARS = 200;
-
-const isFresh = ({ startupTokens }: Transcript): boolean => startupTokens !== null;
-const settingOf = ({ project, firstModel, entrypoint }: Transcript, withEntrypoint = false): string =>
-  `${project} ${firstModel.label} ${withEntrypoint && entrypoint}`;
-
-function startupOutcome(action: Action, item: Item, earlier: Transcript[], later: Transcript[]): Outcome {
-  const baselines = new Map(
-    earlier
-      .filter((session) => isFresh(session) && item.loadouts.has(session.loadout))
-      .map((session) => [settingOf(session), session]),
-  );
-  const comparable = later.filter((session) => isFresh(session) && baselines.has(settingOf(session)));
-  const after = comparable.at(-1);
-  const before = after && baselines.get(settingOf(after));
-  if (!after || !before) return TOO_EARLY;
-  const fixedTokens = (session: Transcript): number =>
-    (session.startupTokens ?? 0) - session.promptChars / charsPerToken(session.firstModel).prose;
-  const isRecorded = couldTell(item, after) && (item.kind !== 'tool' || after.loadout.schemas === 'recorded');
-  const isGone =
-    action.kind === 'trim-skill'
-      ? !after.loadout.parts.some(
-          ([kind, name, chars]) => kind === 'skill' && name === item.name && chars > `- ${name}`.length,
-        )
-      : !item.loadouts.has(after.loadout);
-  // Where the client does not record what it loaded, the total has to show it.
-  const worked = isRecorded ? isGone : fixedTokens(before) - fixedTokens(after) >= (action.savedTokens ?? 0) / 2;
-  return {
-    verdict: worked ? 'worked' : 'no effect',
-    samples: comparable.length,
-    beforeTokens: before.startupTokens,
-    afterTokens: after.startupTokens,
-  };
-}
-
-function modelOutcome({ runs }: Context, action: Action, isLater: (transcript: Transcript) => boolean): Outcome {
-  const affected = runs.filter(({ transcript, type, definition, requestedModel, parentModel }) => {
-    const isTarget =
-      action.kind === 'pin-model'
-        ? definition?.file === action.file
-        : !definition?.model && !definition?.saysInherit && !BUILT_IN_AGENTS.get(type)?.ignoresDefault;
-    return isTarget && requestedModel === null && parentModel !== null && isTopTier(parentModel) && isLater(transcript);
-  });
-  const newest = affected.at(-1);
-  return newest
-    ? { ...TOO_EARLY, verdict: isTopTier(newest.transcript.model) ? 'no effect' : 'worked', samples: affected.length }
-    : TOO_EARLY;
-}
 
 /** What is built in and grew between the newest client version and the one before it, in like sessions. */
 function clientUpdate({ history, items }: Context) {

@@ -1,61 +1,15 @@
-import { sql } from 'kysely';
 import { presentName } from '../catalog/tools.ts';
 import { count, groupBy, percentiles, ranked, sum, unique } from '../collections.ts';
 import { counted, DAY_MS, duration, iso, list, number } from '../format.ts';
 import type { History } from '../history/history.ts';
+import { loadObserved, type Observed } from '../history/hook-runs.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
-import { HOOK_OUTCOMES, type HookOutcome } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 const MIN_RUNS = 3;
 const SLOW = { p50Ms: 1000, blockingMs: 60_000 };
 const RECENT_DAYS = 14;
-
-type Observed = Awaited<ReturnType<typeof loadObserved>>[number];
-
-/** The runs of each command, by event. */
-async function loadObserved({ db, history }: Context) {
-  const runs = db.selectFrom('hookRuns').where(history.shownFacts);
-  const ended = (outcome: HookOutcome) =>
-    sql<number>`sum(outcome = ${sql.lit(HOOK_OUTCOMES.indexOf(outcome))})`.as(outcome);
-  const listOf = (values: string) => sql<string>`json_group_array(${sql.raw(values)})`;
-  const rows = await runs
-    .select(({ fn }) => [
-      'event',
-      'commandDigest',
-      'program',
-      fn.max('at').as('lastAt'),
-      'transcriptId as lastTranscriptId',
-      fn.countAll<number>().as('runs'),
-      ended('failed'),
-      ended('timeout'),
-      ended('blocked'),
-      fn.sum<number>('injectedChars').as('injectedChars'),
-      listOf('durationMs').as('durations'),
-      listOf('distinct subject').as('subjects'),
-      listOf('distinct transcriptId').as('transcriptIds'),
-    ])
-    .groupBy(['event', 'commandDigest'])
-    .execute();
-  // Hooks of one event run in parallel, so only the slowest holds the session up.
-  const slowest = runs.select(({ fn }) => ['event', 'commandDigest', fn.max('durationMs').as('ms')]).groupBy('batch');
-  const blocking = await db
-    .selectFrom(slowest.as('slowest'))
-    .select(({ fn }) => ['event', 'commandDigest', fn.sum<number | null>('ms').as('ms')])
-    .groupBy(['event', 'commandDigest'])
-    .execute();
-  const known = <Value>(json: string): Value[] =>
-    (JSON.parse(json) as (Value | null)[]).filter((value) => value !== null);
-  return rows.map((row) => ({
-    ...row,
-    durations: known<number>(row.durations),
-    subjects: known<string>(row.subjects),
-    transcriptIds: known<number>(row.transcriptIds),
-    blockingMs:
-      blocking.find(({ event, commandDigest }) => event === row.event && commandDigest === row.commandDigest)?.ms ?? 0,
-  }));
-}
 
 /**
  * A hook that succeeds silently leaves no record, so failures alone do not show that it always fails.

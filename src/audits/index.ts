@@ -13,7 +13,8 @@ import { settings } from './settings.ts';
 import { startup } from './startup.ts';
 import { subagents } from './subagents.ts';
 import { time } from './time.ts';
-import { tools, unusedTools } from './tools.ts';
+import { tools } from './tools.ts';
+import { unusedTools } from './unused-tools.ts';
 import { windows } from './windows.ts';
 
 /** In the order of the report. */

@@ -1,5 +1,4 @@
-import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { count, ranked, sum, unique } from '../collections.ts';
+import { ranked, sum, unique } from '../collections.ts';
 import { counted, list, percent } from '../format.ts';
 import type { Item } from '../history/items.ts';
 import type { Loadout } from '../history/loadout.ts';
@@ -71,8 +70,9 @@ function run(context: Context) {
   };
 }
 
-type Data = DataOf<typeof run>;
-const inState = ({ tools }: Data, state: ToolState): Data['tools'] => tools.filter((tool) => tool.state === state);
+export type Data = DataOf<typeof run>;
+export const inState = ({ tools }: Data, state: ToolState): Data['tools'] =>
+  tools.filter((tool) => tool.state === state);
 
 export const tools: Audit<Data> = {
   id: 'tools',
@@ -101,50 +101,6 @@ export const tools: Audit<Data> = {
         lastUsed: ['Last used', 'date'],
         trend: ['Trend', 'trend'],
       },
-    }),
-  },
-};
-
-/** The second question about the same rows. */
-export const unusedTools: Audit<Data> = {
-  id: 'unused-tools',
-  question: 'What is always loaded and never used?',
-  run,
-  answer(data) {
-    const unused = inState(data, 'loaded-unused');
-    const mcpTools = count(unused, ({ name }) => isMcpTool(name));
-    const names = [
-      ...unused.filter(({ name }) => !isMcpTool(name)).map(({ name }) => name),
-      ...(mcpTools > 0 ? [counted(mcpTools, 'MCP tool')] : []),
-    ];
-    if (unused.length > 0)
-      return `${list(names, 6)}: ${counted(
-        sum(unused, ({ schemaChars }) => schemaChars),
-        'character',
-      )} of schema went out with every request, and no call came back.`;
-    return inState(data, 'unknown').length > 0
-      ? 'These transcripts do not record which tools were loaded, so it cannot be told.'
-      : 'Nothing: every tool whose schema is sent has been called.';
-  },
-  tables: {
-    unusedTools: table({
-      caption: 'Loaded and never called',
-      empty: 'No tool is known to be loaded and unused.',
-      rows: (data: Data) => inState(data, 'loaded-unused'),
-      columns: {
-        name: ['Tool', 'text'],
-        owner: ['Owner', 'owner'],
-        schemaChars: ['Schema chars', 'number'],
-        source: ['Size from', 'text'],
-        evidence: ['Evidence', 'prose'],
-      },
-    }),
-    protectedTools: table({
-      caption: 'Tools that must not be denied',
-      empty: 'None.',
-      rows: () =>
-        [...BUILT_IN_TOOLS].flatMap(([name, tool]) => (tool.protected ? [{ name, reason: tool.protected }] : [])),
-      columns: { name: ['Tool', 'text'], reason: ['Why', 'prose'] },
     }),
   },
 };

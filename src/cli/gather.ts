@@ -6,6 +6,7 @@ import { readInstallation } from '../setup/inventory.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Database, IN_MEMORY, type Store, withStore } from '../store/database.ts';
 import type { IngestSummary } from '../store/ingest.ts';
+import { loadLosses } from '../store/losses.ts';
 import { findTranscripts } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
 import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
@@ -56,6 +57,11 @@ export async function withHistory<T>(
       const { db } = store;
       const scan = skipIngest ? scanOnly(configDirs) : await ingestWithProgress(store, configDirs);
       if (!(await db.selectFrom('transcripts').select('id').limit(1).executeTakeFirst())) {
+        const [loss] = await loadLosses(db);
+        if (loss)
+          throw new UserError(
+            `${loss.file} is no transcript: line ${loss.line} is not a whole JSON record. No other history was found; try --demo for a generated one.`,
+          );
         const folders = list(
           configDirs.map((dir) => path.join(dir, 'projects')),
           10,

@@ -16,6 +16,7 @@ export function summaryOf(result: AuditResult, reportFile: string, command: stri
         ? [`   ${counted(findings.length - top.length, 'more finding')} in the report`]
         : []),
     ],
+    findings.flatMap(({ section, advice }) => (section === 'coverage' && advice ? advice : [])),
     losses.length > 0
       ? [
           `${counted(losses.length, 'line or file', 'lines or files')} could not be read in full; the report lists them.`,

@@ -1,9 +1,8 @@
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 
-export const STARTUP_KINDS = ['deny-tool', 'disable-server', 'trim-skill', 'deny-agent', 'disable-plugin'] as const;
-export const MODEL_KINDS = ['pin-model', 'default-model'] as const;
+const STARTUP_KINDS = ['deny-tool', 'disable-server', 'trim-skill', 'deny-agent', 'disable-plugin'] as const;
 export type StartupKind = (typeof STARTUP_KINDS)[number];
-export type ActionKind = StartupKind | (typeof MODEL_KINDS)[number];
+export type ActionKind = StartupKind | 'pin-model' | 'default-model';
 
 export const DEFAULT_MODEL = 'sonnet';
 

@@ -1,5 +1,5 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { groupBy, maxBy, memoize } from '../collections.ts';
+import { maxBy, memoize } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item, ItemKind, Use } from '../history/items.ts';
@@ -9,6 +9,7 @@ import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
 import type { Kept } from '../store/decisions.ts';
 import { type Action, editOf, type StartupKind } from './action.ts';
+import { type Place, Places } from './places.ts';
 import { driftHold, type Hold, holdOn, isCountedByClient, isEnough, isRecent, NEEDED, usesOf } from './restraint.ts';
 
 export interface Removal {
@@ -42,14 +43,6 @@ const LOSSES: Record<Exclude<ItemKind, 'tool'>, string> = {
 };
 const WORKFLOW_SKILLS = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills ?? [];
 
-/** Where a change can be written, and the sessions that it would have reached. */
-interface Place {
-  file: string;
-  project: string | null;
-  profile: Profile;
-  sessions: Transcript[];
-}
-
 export function loadedSentence(loaded: readonly Transcript[], sessions: readonly Transcript[]): string {
   const dates = span(loaded[0]?.startedAt ?? 0, loaded.at(-1)?.startedAt ?? 0);
   return `loaded in ${number(loaded.length)} of ${counted(sessions.length, 'session')}, 0 calls, ${dates}`;
@@ -68,18 +61,11 @@ export function planRemovals(
   kept: readonly Kept[],
   scanIncomplete: boolean,
 ): { removals: Removal[]; held: Held[] } {
-  const { configDir, everywhere } = installation;
-  const sessions = evidence.history.sessions.filter(({ configDirs }) => configDirs.includes(configDir));
-  const version = sessions.at(-1)?.version ?? null;
-  const drift = driftIn(sessions);
-  const profileOf = ({ project }: Transcript): Profile | undefined => installation.projects.get(project ?? '');
-  const global: Place = { file: everywhere.file, project: null, profile: everywhere, sessions };
-  const projects = [...groupBy(sessions, (session) => profileOf(session)?.file)].flatMap(([file, own]): Place[] => {
-    // A repository's subfolders share its file, and the outermost names it.
-    const outermost = maxBy(own, ({ project }) => -(project?.length ?? 0));
-    const profile = outermost && profileOf(outermost);
-    return file && profile ? [{ file, project: outermost.project, profile, sessions: own }] : [];
-  });
+  const { configDir } = installation;
+  const places = new Places(evidence.history, installation);
+  const { everywhere } = places;
+  const version = everywhere.sessions.at(-1)?.version ?? null;
+  const drift = driftIn(everywhere.sessions);
   const removals: Removal[] = [];
   const held = new Map<Item, Held>();
 
@@ -96,7 +82,7 @@ export function planRemovals(
         (entry) =>
           entry.kind === ACTION_KINDS.get(kind) &&
           entry.target === name &&
-          (file === global.file || [file, global.file].includes(entry.file)),
+          (file === everywhere.file || [file, everywhere.file].includes(entry.file)),
       ),
     );
 
@@ -125,7 +111,7 @@ export function planRemovals(
     // Lists merge across files, but a single value is decided by the strongest file that has it.
     const isOverruledIn = memoize((profile: Profile | undefined): boolean => {
       const file = edit.append ? undefined : profile && decidingFile(profile.settings, ...edit.path);
-      return file !== undefined && (file.level === 'managed' || (file.level === 'project' && place === global));
+      return file !== undefined && (file.level === 'managed' || (file.level === 'project' && place === everywhere));
     });
     const reason =
       holdOn(evidence, item, installation, version) ??
@@ -133,7 +119,7 @@ export function planRemovals(
       (isKept(item, place) ? 'kept' : null) ??
       (isOverruledIn(place.profile) ? 'set-elsewhere' : null) ??
       (scanIncomplete ? 'incomplete-scan' : driftHold(item, drift)) ??
-      (isEnough(loaded, place === global ? NEEDED.sessions : NEEDED.projectSessions) ? null : 'too-early') ??
+      (isEnough(loaded, place === everywhere ? NEEDED.sessions : NEEDED.projectSessions) ? null : 'too-early') ??
       (item.owner === 'connector' ? 'connector' : null);
     if (reason !== null) {
       if (!usedElsewhere && !held.has(item)) held.set(item, { item, reason, evidence: notes });
@@ -156,22 +142,9 @@ export function planRemovals(
       },
       reaches: (transcript) =>
         transcript.configDirs.includes(configDir) &&
-        (place === global || profileOf(transcript)?.file === place.file) &&
-        !isOverruledIn(profileOf(transcript)),
+        places.includes(place, transcript) &&
+        !isOverruledIn(places.profileOf(transcript)),
     });
-  }
-
-  /** An item that only some projects define or enable is theirs to switch off. */
-  function homesOf({ kind, name, owner, plugin }: Item): Place[] {
-    const defines = ({ profile }: Place): boolean => {
-      if (kind === 'plugin') return decidingFile(profile.settings, 'enabledPlugins', name)?.level === 'project';
-      const configured = { skill: profile.skills, agent: profile.agents, server: profile.servers, tool: [] }[kind];
-      return configured.some((entry) => entry.name === name);
-    };
-    if (kind === 'plugin') return [global, ...projects.filter(defines)];
-    return (owner !== 'user' && owner !== 'project') || plugin !== null || defines(global)
-      ? [global]
-      : projects.filter(defines);
   }
 
   for (const [itemKind, kind] of ACTION_KINDS) {
@@ -179,29 +152,12 @@ export function planRemovals(
       if (item.loadouts.size === 0 || (itemKind === 'tool' && isMcpTool(item.name))) continue;
       const uses = usesOf(evidence, item);
       const recent = uses.filter(({ lastAt }) => isRecent(evidence, lastAt));
-      if (recent.length === 0) {
-        for (const place of homesOf(item)) consider(item, kind, place, uses, false);
-      } else if (suitsProfiles(item, recent)) {
-        const usedIn = new Set(recent.map(({ transcript }) => profileOf(transcript)?.file ?? null));
-        // A folder that is gone may have been a worktree or a subfolder of any project.
-        if (usedIn.has(null)) continue;
-        for (const place of projects.filter(({ file }) => !usedIn.has(file))) {
-          consider(
-            item,
-            kind,
-            place,
-            uses.filter(({ transcript }) => profileOf(transcript)?.file === place.file),
-            true,
-          );
-        }
+      const usedElsewhere = recent.length > 0;
+      for (const place of usedElsewhere ? places.notUsing(item, recent) : places.homesOf(item)) {
+        const usesThere = uses.filter(({ transcript }) => places.includes(place, transcript));
+        consider(item, kind, place, usesThere, usedElsewhere);
       }
     }
   }
   return { removals, held: [...held.values()] };
-}
-
-/** A skill that is typed or preloaded is asked for by name, wherever its user or its agent happens to be. */
-function suitsProfiles({ kind }: Item, recent: Use[]): boolean {
-  if (kind === 'tool' || kind === 'agent') return false;
-  return kind !== 'skill' || recent.every(({ how }) => how === 'called');
 }

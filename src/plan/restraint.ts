@@ -12,7 +12,7 @@ import { setting } from '../setup/settings.ts';
 
 export const NEEDED = { sessions: 20, projectSessions: 10, days: 14 };
 /** Use older than this is shown, but no longer protects an item. */
-export const USE_PROTECTS_DAYS = 90;
+const USE_PROTECTS_DAYS = 90;
 /** Damaged lines, as a share of requests, from which a missed use becomes likely. */
 const TOLERATED_DAMAGE = 0.01;
 

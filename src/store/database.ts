@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, statSync, utimesSync } from 'node:fs';
+import { closeSync, fchmodSync, fstatSync, mkdirSync, openSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
@@ -35,7 +35,9 @@ export class Store {
     if (file !== IN_MEMORY) {
       mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
       // SQLite would create it readable by all. Its journal takes the same mode.
-      closeSync(openSync(file, 'a', 0o600));
+      const fd = openSync(file, 'a', 0o600);
+      if (fstatSync(fd).size === 0) fchmodSync(fd, 0o600);
+      closeSync(fd);
     }
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
     // Index pages that are spilled during a large write have to be read back.

@@ -6,7 +6,7 @@ import { FACT_TABLES } from './schema.ts';
 
 type Subject = 'file' | 'session' | 'use';
 
-export const markOf = (subject: Subject, name: string): string => digest(`${subject} ${name}`);
+const markOf = (subject: Subject, name: string): string => digest(`${subject} ${name}`);
 
 /** When a file, a session or a use of an item was forgotten or last seen. Names are kept only as digests. */
 export type Forgotten = (subject: Subject, name: string) => number | undefined;

@@ -34,23 +34,21 @@ export interface RequestFact extends Fact {
   idleMs: number;
 }
 
-export const FAILURE_CAUSES = [
-  'bad-arguments',
-  'unknown-tool',
-  'unknown-target',
-  'edit-no-match',
-  'edit-ambiguous',
-  'not-read-first',
-  'missing-file',
-  'is-directory',
-  'timeout',
-  'exit-code',
-  'denied-by-rule',
-  'blocked-by-hook',
-  'rejected-by-user',
-  'other',
-] as const;
-export type FailureCause = (typeof FAILURE_CAUSES)[number];
+export type FailureCause =
+  | 'bad-arguments'
+  | 'unknown-tool'
+  | 'unknown-target'
+  | 'edit-no-match'
+  | 'edit-ambiguous'
+  | 'not-read-first'
+  | 'missing-file'
+  | 'is-directory'
+  | 'timeout'
+  | 'exit-code'
+  | 'denied-by-rule'
+  | 'blocked-by-hook'
+  | 'rejected-by-user'
+  | 'other';
 
 export interface CallFact extends Fact {
   line: number;
@@ -104,19 +102,17 @@ export interface EventFact extends Fact {
   durationMs: number | null;
 }
 
-export const PART_KINDS = [
-  'system',
-  'tool',
-  'deferred',
-  'skill',
-  'agent',
-  'instructions',
-  'memory',
-  'mcp-instructions',
-  'hook',
-  'reminder',
-] as const;
-export type PartKind = (typeof PART_KINDS)[number];
+export type PartKind =
+  | 'system'
+  | 'tool'
+  | 'deferred'
+  | 'skill'
+  | 'agent'
+  | 'instructions'
+  | 'memory'
+  | 'mcp-instructions'
+  | 'hook'
+  | 'reminder';
 
 /** One thing that a conversation had loaded. A late part arrived after its first request. */
 export type Part = readonly [kind: PartKind, name: string, chars: number, late: Flag];

@@ -11,7 +11,7 @@ export interface SharedJobs {
   counters: Int32Array;
 }
 
-export const NEXT_JOB = 0;
+const NEXT_JOB = 0;
 export const UNWRITTEN_RESULTS = 1;
 
 /** Takes jobs until none is left. Any number of threads can do so at once. */

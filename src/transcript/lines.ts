@@ -1,6 +1,6 @@
 import { readSync } from 'node:fs';
 
-export const MAX_LINE_BYTES = 128 * 2 ** 20;
+const MAX_LINE_BYTES = 128 * 2 ** 20;
 const NEWLINE = 0x0a;
 
 export interface Line {

@@ -41,6 +41,7 @@ test('with no history it says where it looked and suggests the demo', () => {
   const home = new Home();
   const { status, stderr } = home.run();
   expect([status, stderr.includes(home.path('.claude/projects')), stderr.includes('--demo')]).toEqual([1, true, true]);
+  expect(home.write({ '.claude/projects/p/s.jsonl': '[\n' }).run().stderr).toContain('s.jsonl is no transcript');
 });
 
 test('--project takes a path or a folder name, and an empty period says so', () => {
