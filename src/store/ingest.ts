@@ -91,8 +91,9 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
     options.read,
   );
 
+  const writer = new BatchWriter(store, options.projectOf, forgotten);
+
   async function writeFor(ms: number): Promise<boolean> {
-    const writer = new BatchWriter(store, options.projectOf, forgotten);
     const commitAt = performance.now() + ms;
     let next = await results.next();
     for (; !next.done; next = await results.next()) {
@@ -104,7 +105,7 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
       options.onProgress?.(summary.filesRead, pending.length);
       if (performance.now() > commitAt) break;
     }
-    await settleOwners(db, writer.touchedSessions);
+    await settleOwners(db, writer.endTransaction());
     if (next.done) await renewActivity(store);
     await db
       .replaceInto('properties')

@@ -22,7 +22,7 @@ export function loadLosses(db: Database): Promise<Loss[]> {
     .select('newer.id')
     .where('newer.id', '>', sql.ref<number>('files.id'))
     .where('newer.offset', '>=', sql.ref<number>('files.offset'))
-    .where(sql<boolean>`substr(newer.fingerprint, 1, 16) = substr(files.fingerprint, 1, 16)`);
+    .where(sql<boolean>`substr(newer.fingerprint, 1, 8) = substr(files.fingerprint, 1, 8)`);
   const lines = db
     .selectFrom('damage')
     .select(['fileId', 'line', sql<Loss['kind']>`kind`.as('kind')])

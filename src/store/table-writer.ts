@@ -7,7 +7,7 @@ import type { Schema } from './schema.ts';
 type AnyTable = Record<string, Record<string, unknown>>;
 
 /** Rows per statement. A statement costs about as much to run as a row does to store. */
-const GROUP_SIZES = [32, 8, 2, 1];
+const GROUP_SIZES = [20, 4, 1];
 
 /** Prepared statements that insert, find and replace whole rows of one table by a unique column. */
 export class TableWriter<Row extends object> {

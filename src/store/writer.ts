@@ -29,8 +29,7 @@ function activityIn({ calls, requests }: Batch, key: string): Activity {
 
 /** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
 export class BatchWriter {
-  /** The sessions written to, whose copied facts may now have another owner. */
-  readonly touchedSessions = new Set<string>();
+  private readonly touchedSessions = new Set<string>();
   private readonly startupIds = new Map<string, number>();
   private readonly files: TableWriter<NewRow<FileRow>>;
   private readonly readerStates: TableWriter<Schema['readerStates']>;
@@ -94,6 +93,15 @@ export class BatchWriter {
         }
       }
     }
+  }
+
+  /** Gives the sessions written to, whose copied facts may now have another owner. */
+  endTransaction(): string[] {
+    const sessions = [...this.touchedSessions];
+    this.touchedSessions.clear();
+    // Another run may delete a startup before the next transaction.
+    this.startupIds.clear();
+    return sessions;
   }
 
   private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: Batch): number {

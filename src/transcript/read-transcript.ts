@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { digest } from '../digest.ts';
+import { crc32 } from 'node:zlib';
 import type { Batch, Checkpoint } from './facts.ts';
 import { FileReader } from './file-reader.ts';
 import { readLines } from './lines.ts';
@@ -33,7 +33,9 @@ const sample = Buffer.alloc(SAMPLE_BYTES);
 /** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
 function fingerprint(fd: number, offset: number): string {
   const sampleAt = (start: number): string =>
-    digest(sample.subarray(0, readSync(fd, sample, 0, Math.min(offset, SAMPLE_BYTES), start)));
+    crc32(sample.subarray(0, readSync(fd, sample, 0, Math.min(offset, SAMPLE_BYTES), start)))
+      .toString(16)
+      .padStart(8, '0');
   // The first half alone tells that a longer file elsewhere is this one, moved.
   return sampleAt(0) + sampleAt(Math.max(0, offset - SAMPLE_BYTES));
 }
