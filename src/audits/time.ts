@@ -1,27 +1,27 @@
+import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
 import { count, groupBy, ranked, ratio, sum } from '../collections.ts';
 import { duration, list, percent } from '../format.ts';
+import { oneOf } from '../store/database.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
 /** Only sessions' own time is split. A subagent's is the time that its session waited for it. */
 async function run({ db, history }: Context) {
   const { sessions, transcripts } = history.shown;
-  const inSession = ({ transcriptId }: { transcriptId: number }): boolean =>
-    history.byId.get(transcriptId)?.kind === 'session';
-  const hookWaits = await db
+  const inSessions = sql<boolean>`${history.shownFacts} and transcriptId in ${oneOf(sessions.map(({ id }) => id))}`;
+  const hooks = await db
     .selectFrom('hookRuns')
-    .select(({ fn }) => ['transcriptId', fn.sum<number>('waitMs').as('ms')])
-    .where(history.shownFacts)
-    .groupBy('transcriptId')
-    .execute();
+    .select(({ fn }) => fn.sum<number | null>('waitMs').as('ms'))
+    .where(inSessions)
+    .executeTakeFirst();
   const events = await db
     .selectFrom('events')
-    .select(['transcriptId', 'kind', 'durationMs'])
+    .select(['kind', 'durationMs'])
     .where('kind', 'in', ['compaction', 'background-wait'])
-    .where(history.shownFacts)
+    .where(inSessions)
     .execute();
-  const pauses = groupBy(events.filter(inSession), ({ kind }) => kind);
+  const pauses = groupBy(events, ({ kind }) => kind);
   const paused = (kind: 'compaction' | 'background-wait'): number =>
     sum(pauses.get(kind) ?? [], ({ durationMs }) => durationMs);
   const waited = (delegated: boolean): number =>
@@ -33,7 +33,7 @@ async function run({ db, history }: Context) {
     model: sum(sessions, ({ shownRequests }) => sum(shownRequests, ({ modelMs }) => modelMs)),
     tools: waited(false),
     subagents: waited(true) + paused('background-wait'),
-    hooks: sum(hookWaits.filter(inSession), ({ ms }) => ms),
+    hooks: hooks?.ms ?? 0,
     compaction: paused('compaction'),
   });
   const activeMs = sum(spent, ([, ms]) => ms);

@@ -19,9 +19,14 @@ function loadRows({ db }: Store) {
     .innerJoin('files', 'files.id', 'fileId')
     .select(sql`json_group_array(configDir)`.as('dirs'))
     .where('transcriptId', '=', sql.ref<number>('transcripts.id'));
+  const ownedByAnother = db
+    .selectFrom('sightings')
+    .innerJoin('requests', 'requests.id', 'factId')
+    .select('factId')
+    .where('factId', '=', sql.ref<string>('transcripts.firstRequest'))
+    .where('requests.transcriptId', '<>', sql.ref<number>('transcripts.id'));
   return db
     .selectFrom('transcripts')
-    .leftJoin('requests', 'requests.id', 'transcripts.firstRequest')
     .select([
       'transcripts.id',
       'session',
@@ -45,10 +50,7 @@ function loadRows({ db }: Store) {
       'startupId',
       'activity',
     ])
-    .select((eb) => [
-      eb('requests.transcriptId', '=', eb.ref('transcripts.id')).as('ownsFirst'),
-      sql<string>`${configDirs}`.as('configDirs'),
-    ])
+    .select((eb) => [eb.exists(ownedByAnother).as('firstIsCopy'), sql<string>`${configDirs}`.as('configDirs')])
     .execute();
 }
 
@@ -156,7 +158,7 @@ export async function loadTranscripts(store: Store, filter: Filter, spawns: read
       model: parseModel(servedMost(requests) ?? row.model),
       firstModel: parseModel(row.model),
       loadout: loadoutFor(row),
-      startupTokens: row.ownsFirst ? row.startupTokens : null,
+      startupTokens: row.firstIsCopy ? null : row.startupTokens,
       promptChars: row.promptChars ?? 0,
       agentType: row.agentType ?? spawn?.agentType ?? null,
       namedModel: row.namedModel,

@@ -82,6 +82,7 @@ async function createFirstSchema(db: Kysely<unknown>): Promise<void> {
   ];
   for (const built of tables) await built.execute();
   await sql`create index failedCalls on calls (transcriptId) where failure is not null`.execute(db);
+  await db.schema.createIndex('transcriptsOfFile').on('transcriptFiles').column('fileId').execute();
   await sql`insert into properties values ('aliasSalt', hex(randomblob(16)))`.execute(db);
 
   const time = (column: string) => sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${sql.ref(column)} / 1000.0, 'unixepoch')`;

@@ -1,7 +1,7 @@
 // npm run bench -- [CONFIG_DIR] [--runs N] [--sessions N]
 // Times the built command in turns with ccusage. The config folder is only read; with none, a history is generated.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -59,18 +59,10 @@ let added = 0;
 function withNewSession() {
   const transcripts = demoSession(scratch, 1e6 + ++added, 2e6, Date.now());
   writeFiles(
-    inScratch('more/projects'),
+    inScratch('linked/projects'),
     Object.fromEntries(transcripts.map((transcript) => [transcript.path, String(transcript)])),
   );
-  return audit(
-    'large.db',
-    '--config-dir',
-    configDir,
-    '--config-dir',
-    inScratch('more'),
-    '--out',
-    inScratch('other.html'),
-  );
+  return audit('linked.db', '--config-dir', inScratch('linked'), '--out', inScratch('other.html'));
 }
 
 const CASES = [
@@ -105,7 +97,9 @@ async function timeToUsable() {
 try {
   if (!positionals[0]) writeDemoHome(inScratch('generated'), Number(values.sessions));
   writeDemoHome(inScratch('small'), 10);
-  mkdirSync(inScratch('more'));
+  // New sessions go beside a link to the history, so that the history itself is never written to.
+  mkdirSync(inScratch('linked/projects'), { recursive: true });
+  symlinkSync(path.join(configDir, 'projects'), inScratch('linked/projects/history'));
   writeFiles(scratch, {
     'peak.cjs':
       "process.on('exit', () => require('fs').writeFileSync(__dirname + '/peak', String(process.resourceUsage().maxRSS)));",
