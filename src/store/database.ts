@@ -14,7 +14,8 @@ const APPLICATION_ID = 0x43435441;
 /** A first ingest of a large history may hold the lock for long, and a second run should wait rather than fail. */
 const LOCK_TIMEOUT_MS = 10 * 60_000;
 
-const CACHE_KIB = 48 * 1024;
+/** A large write comes back to the same index pages again and again. An audit reads most pages once. */
+const CACHE_KIB = { write: 48 * 1024, read: 4 * 1024 };
 
 /** A parameter of a statement that is prepared once and run many times. */
 export function parameter<T>(): RawBuilder<T> {
@@ -40,8 +41,6 @@ export class Store {
       closeSync(fd);
     }
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
-    // Index pages that are spilled during a large write have to be read back.
-    this.sqlite.pragma(`cache_size = -${CACHE_KIB}`);
     this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
   }
 
@@ -57,7 +56,7 @@ export class Store {
 
   /** Runs `work` as one write, all or nothing. A damaged database is never written to. */
   write<T>(work: () => Promise<T>): Promise<T> {
-    return this.transaction('begin immediate', () => {
+    return this.transaction('write', () => {
       if (!this.checked && this.sqlite.pragma('quick_check(1)', { simple: true }) !== 'ok') throw corrupt(this.file);
       this.checked = true;
       return work();
@@ -66,7 +65,7 @@ export class Store {
 
   /** Runs `work` on one state of the database, whatever another run writes meanwhile. */
   read<T>(work: () => Promise<T>): Promise<T> {
-    return this.transaction('begin', work);
+    return this.transaction('read', work);
   }
 
   async migrate(migrations: typeof MIGRATIONS): Promise<void> {
@@ -115,8 +114,9 @@ export class Store {
     return version;
   }
 
-  private async transaction<T>(begin: string, work: () => Promise<T>): Promise<T> {
-    this.sqlite.exec(begin);
+  private async transaction<T>(mode: 'read' | 'write', work: () => Promise<T>): Promise<T> {
+    this.sqlite.pragma(`cache_size = -${CACHE_KIB[mode]}`);
+    this.sqlite.exec(mode === 'write' ? 'begin immediate' : 'begin');
     try {
       const result = await work();
       this.sqlite.exec('commit');
