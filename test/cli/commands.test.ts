@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TABLES } from '../../src/audits/result.ts';
@@ -35,6 +35,15 @@ test('the demo is marked, and leaves the database alone', () => {
   expect(home.ok('--demo', '--out', 'demo.html')).toContain('(demo)');
   expect(home.read('demo.html')).toContain('This history is generated');
   expect(existsSync(home.db)).toBe(false);
+});
+
+test.runIf(process.platform === 'linux')('--open starts the browser, or says that there is none', async () => {
+  const home = demoHome(1);
+  home.env.PATH = home.path('bin');
+  expect(home.run('--open')).toMatchObject({ status: 0, stderr: expect.stringContaining('No browser') });
+  chmodSync(home.write({ 'bin/xdg-open': '#!/bin/sh\necho "$1" > "$HOME/opened"' }).path('bin/xdg-open'), 0o755);
+  home.ok('--open', '--out', 'r.html');
+  await expect.poll(() => home.read('opened'), { timeout: 30_000 }).toBe(`${home.path('r.html')}\n`);
 });
 
 test('with no history it says where it looked and suggests the demo', () => {

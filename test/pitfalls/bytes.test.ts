@@ -25,11 +25,12 @@ test('a 15 MB line between two good ones is read', () => {
   expect([callsOf(result), result.losses, result.heavyResults[0].huge]).toEqual([{ Read: 1, Bash: 1 }, [], 1]);
 });
 
-test('a line above 128 MiB, or absurdly nested, is skipped under a memory cap and reported', () => {
+test('in a 4 GB file, a line above 128 MiB or absurdly nested is skipped under a memory cap and reported', () => {
   const home = new Home();
   const [prompt, first, , second] = linesFor(home, 'Bash', 'Read');
   home.write({ [FILE]: `${prompt}\n${first}\n` });
-  truncateSync(home.path(FILE), 200 * 2 ** 20);
+  // A hole takes no disk space, and puts the lines after it beyond 32-bit offsets.
+  truncateSync(home.path(FILE), 2 ** 32);
   appendFileSync(home.path(FILE), `\n{"type":"user","a":${'['.repeat(5e6)}${']'.repeat(5e6)}}\n${second}\n`);
   home.env.NODE_OPTIONS = '--max-old-space-size=64';
   const result = home.audit();

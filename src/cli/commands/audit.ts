@@ -27,5 +27,6 @@ export async function auditCommand(options: Options): Promise<void> {
   else print(...summaryOf(result, file, commandFor(options)));
   if (!options.open) return;
   const { default: open } = await import('open');
-  await open(file).catch(() => notice(`No browser could be started. Open ${file} yourself.`));
+  const giveUp = (): void => notice(`No browser could be started. Open ${file} yourself.`);
+  await open(file).then((browser) => browser.on('error', giveUp), giveUp);
 }
