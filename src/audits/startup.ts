@@ -82,10 +82,10 @@ export function heaviest({ parts }: Pick<FirstRequest, 'parts'>): FirstRequest['
 
 const PART_COLUMNS = {
   name: ['Part', 'path'],
+  tokens: ['Tokens, est.', 'number'],
   kind: ['Kind', 'text'],
   owner: ['Owner', 'owner'],
   chars: ['Chars', 'number'],
-  tokens: ['Tokens, est.', 'number'],
   source: ['From', 'text'],
 } satisfies Table<Data>['columns'];
 

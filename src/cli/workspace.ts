@@ -24,9 +24,9 @@ export function configDirsOf({ configDir }: Options): [string, ...string[]] {
   return dirs.filter((dir, index) => real.indexOf(realpathSync(dir)) === index) as [string, ...string[]];
 }
 
-/** For commands that change the user's own things, and print them as they are. */
-export function refuseReportOptions(command: string, options: Options): void {
-  const option = (['demo', 'redact', 'out', 'open'] as const).find((name) => options[name]);
+/** These commands work on the user's own things and name them, so either option would be a false promise. */
+export function refuseDemoAndRedact(command: string, options: Options): void {
+  const option = (['demo', 'redact'] as const).find((name) => options[name]);
   if (option) throw new UsageError(`--${option} does not go with ${command}.`);
 }
 

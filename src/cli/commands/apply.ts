@@ -8,13 +8,13 @@ import { findAction } from '../find-action.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
-import { isApproved, refuseReportOptions } from '../workspace.ts';
+import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
 
 export async function applyCommand(
   ids: string[],
   options: Options & { yes?: boolean; dryRun?: boolean; model: string },
 ): Promise<void> {
-  refuseReportOptions('apply', options);
+  refuseDemoAndRedact('apply', options);
   await withHistory(options, async ({ store, examine }) => {
     const { actions: planned, held } = await examine(makePlan);
     // An action leaves the plan once it is applied, and asking for it again is no mistake.

@@ -4,7 +4,7 @@ import { forgetProject } from '../../store/forget.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
-import { isApproved, refuseReportOptions } from '../workspace.ts';
+import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
 
 function lastUsesShown({ items }: Evidence): Map<string, number> {
   const used = [...ACTION_KINDS.keys()]
@@ -19,7 +19,7 @@ function lastUsesShown({ items }: Evidence): Map<string, number> {
 }
 
 export async function forgetCommand(wanted: string, options: Options & { yes?: boolean }): Promise<void> {
-  refuseReportOptions('forget', options);
+  refuseDemoAndRedact('forget', options);
   await withHistory({ ...options, project: wanted, since: undefined, until: undefined }, async ({ store, examine }) => {
     const [project, lastUses] = await examine(
       async (evidence) => [evidence.history.filter.project ?? wanted, lastUsesShown(evidence)] as const,

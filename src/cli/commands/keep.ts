@@ -6,10 +6,10 @@ import { findAction } from '../find-action.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
-import { refuseReportOptions } from '../workspace.ts';
+import { refuseDemoAndRedact } from '../workspace.ts';
 
 export async function keepCommand(id: string, options: Options & { forget?: boolean }): Promise<void> {
-  refuseReportOptions('keep', options);
+  refuseDemoAndRedact('keep', options);
   await withHistory(options, async ({ store, examine }) => {
     const kept = (await keptActions(store.db)).map((entry) => entry.id);
     if (options.forget) {

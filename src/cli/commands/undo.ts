@@ -1,10 +1,10 @@
 import { undoLastApply } from '../../changes/changeset.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
-import { refuseReportOptions, withDatabase } from '../workspace.ts';
+import { refuseDemoAndRedact, withDatabase } from '../workspace.ts';
 
 export async function undoCommand(options: Options): Promise<void> {
-  refuseReportOptions('undo', options);
+  refuseDemoAndRedact('undo', options);
   const files = await withDatabase(options, undoLastApply);
   print(
     ...(files?.map(({ file, exact }) =>

@@ -9,7 +9,7 @@ import { existsHere, projectOf } from '../../setup/project-root.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { columns, notice, print, printJson } from '../terminal.ts';
-import { refuseReportOptions } from '../workspace.ts';
+import { refuseDemoAndRedact } from '../workspace.ts';
 
 /** The newest fresh session of the project that was named, else of the current folder, else of any that is here. */
 function sampleOf({ history }: Evidence): Transcript & { project: string } {
@@ -60,7 +60,7 @@ function describe({
 }
 
 export async function verifyCommand(options: Options & { claude: string }): Promise<void> {
-  refuseReportOptions('verify', options);
+  refuseDemoAndRedact('verify', options);
   const [evidence, plan] = await withHistory(options, ({ examine }) =>
     examine(async (found) => [found, await makePlan(found)] as const),
   );
