@@ -1,5 +1,5 @@
 import { firstVersionWith, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import { baseName, counted, list, usd } from '../format.ts';
+import { about, baseName, counted, list, usd } from '../format.ts';
 import type { Action, ActionKind } from '../plan/action.ts';
 import type { ModelNote } from '../plan/model-fixes.ts';
 import { type Hold, NEEDED } from '../plan/restraint.ts';
@@ -33,6 +33,10 @@ export const MODEL_NOTE_WORDING: Record<ModelNote['reason'], string> = {
   'old-client': `On your client, ${SUBAGENT_MODEL_VARIABLE}=sonnet would move it, but would also override every pin and explicit choice. From ${firstVersionWith('subagentModelIsDefault')} it is only a default: update, then audit again.`,
   forced: `${SUBAGENT_MODEL_VARIABLE}_FORCE is set, so a default would override every pin and explicit choice. Remove it, then audit again.`,
 };
+
+export function tokenImpact(tokens: number): string {
+  return `${about(tokens)} tokens a request`;
+}
 
 export function priceImpact(savedUsd: number | null): string {
   return savedUsd === null ? 'not priced' : `${usd(savedUsd)} at list price`;

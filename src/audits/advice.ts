@@ -1,9 +1,9 @@
 import { count, groupBy, maxBy, ranked, sum, sumKnown, unique } from '../collections.ts';
-import { about, counted, list, usd } from '../format.ts';
+import { counted, list, usd } from '../format.ts';
 import { isStartupAction } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
 import { predictSaving } from '../plan/predict.ts';
-import { HOLD_WORDING, priceImpact, titleOf } from './advice-wording.ts';
+import { HOLD_WORDING, priceImpact, titleOf, tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 async function run(context: Context) {
@@ -52,7 +52,7 @@ function findings({ actions, trimmedTokens }: Data): Finding[] {
     };
     if (isStartupAction(largest)) {
       const tokens = targets.length > 1 ? trimmedTokens : (largest.savedTokens ?? 0);
-      return [{ ...common, unit: 'tokens', value: tokens, impact: `${about(tokens)} tokens a request` }];
+      return [{ ...common, unit: 'tokens', value: tokens, impact: tokenImpact(tokens) }];
     }
     const saved = sumKnown(group, ({ savedUsd }) => savedUsd);
     return [{ ...common, unit: 'usd', value: saved, impact: priceImpact(saved) }];

@@ -4,6 +4,7 @@ import { count, sum } from '../collections.ts';
 import { counted, DAY_MS, iso, list } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { driftIn } from '../history/presence.ts';
+import { countShownCalls } from '../history/transcript.ts';
 import { asCount } from '../json.ts';
 import { isScanIncomplete } from '../plan/restraint.ts';
 import { setting } from '../setup/settings.ts';
@@ -36,7 +37,7 @@ function run(context: Context) {
     coverage: {
       sessions: sessions.length,
       subagents: runs.length,
-      toolCalls: sum(transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
+      toolCalls: countShownCalls(transcripts),
       requests: total('requests'),
       damagedLines: count(losses, ({ kind }) => kind !== 'unfinished'),
       from: iso(history.period?.from),

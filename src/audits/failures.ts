@@ -1,5 +1,6 @@
-import { count, groupBy, ranked, sum } from '../collections.ts';
+import { count, groupBy, ranked } from '../collections.ts';
 import { counted, iso, number, percent } from '../format.ts';
+import { countShownCalls } from '../history/transcript.ts';
 import type { FailureCause } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf } from './examples.ts';
@@ -41,7 +42,7 @@ async function run(context: Context) {
       .slice(0, 1)
       .map(({ tool, failure }) => ({ tool, cause: failure, count: group.length, ...exampleOf(context, group) })),
   );
-  // Each long streak ends in a call that no longer one of its transcript follows directly.
+  // Each call of a streak carries the length so far, so only the last one stands for the streak.
   const streakEnds = [
     ...groupBy(
       failed.filter(({ streak }) => streak >= LONG_STREAK),
@@ -63,7 +64,7 @@ async function run(context: Context) {
       ({ tool, cause }) => `${tool} ${cause}`,
     ),
     failureTotals: {
-      calls: sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
+      calls: countShownCalls(history.shown.transcripts),
       failed: failed.length,
       deniedByRule: count(failed, ({ failure }) => failure === 'denied-by-rule'),
       longestStreak: failed.reduce((longest, { streak }) => Math.max(longest, streak), 0),

@@ -1,8 +1,8 @@
 import { count, groupBy, ranked, sum } from '../collections.ts';
 import { counted, iso, list, number } from '../format.ts';
-import type { Transcript } from '../history/transcript.ts';
+import { isFresh, type Transcript } from '../history/transcript.ts';
 import { type Action, isStartupAction } from '../plan/action.ts';
-import { isFresh, modelOutcome, settingOf, startupOutcome, TOO_EARLY } from '../plan/outcomes.ts';
+import { modelOutcome, settingOf, startupOutcome, TOO_EARLY } from '../plan/outcomes.ts';
 import { ACTION_KINDS } from '../plan/removals.ts';
 import { appliedActions } from '../store/decisions.ts';
 import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';

@@ -1,6 +1,6 @@
-import { groupBy, ranked, sum } from '../collections.ts';
+import { groupBy, ranked } from '../collections.ts';
 import { counted } from '../format.ts';
-import type { Transcript } from '../history/transcript.ts';
+import { countShownCalls, type Transcript } from '../history/transcript.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf, type Located } from './examples.ts';
@@ -71,7 +71,7 @@ async function run(context: Context) {
       bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? []),
     )
     .execute();
-  const calls = sum(history.shown.transcripts, ({ shownCalls }) => sum(shownCalls, (group) => group.calls));
+  const calls = countShownCalls(history.shown.transcripts);
   const describe = (habit: Habit | 'fan-out', sessions: (string | undefined)[], located: Located[]) => ({
     habit,
     times: sessions.length,

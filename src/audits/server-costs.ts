@@ -6,6 +6,7 @@ import { about, counted, list } from '../format.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import { transcriptsWith } from '../history/history.ts';
 import { isSwitchedOff } from '../history/presence.ts';
+import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { tally } from './tally.ts';
 
@@ -83,7 +84,7 @@ function connectorFindings({ serverCosts: rows }: Data): Finding[] {
       evidence: list(idle.map(({ name }) => name)),
       unit: 'tokens',
       value: tokens,
-      impact: `${about(tokens)} tokens a request`,
+      impact: tokenImpact(tokens),
       advice: 'Connectors come with your claude.ai account and have no local file. Switch them off with /mcp.',
     },
   ];
@@ -100,7 +101,7 @@ function programFindings({ serverCosts: rows }: Data): Finding[] {
         evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
         unit: 'tokens',
         value: tokens,
-        impact: `${about(tokens)} tokens a request`,
+        impact: tokenImpact(tokens),
         advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
       },
     ];

@@ -6,6 +6,7 @@ import type { Transcript } from '../history/transcript.ts';
 import { type FirstRequest, firstRequestOf, newestFresh } from '../plan/first-request.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { predictSaving } from '../plan/predict.ts';
+import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
@@ -113,7 +114,7 @@ export const startup: Audit<Data> = {
             evidence: 'every schema is sent in full, where most could be sent as a name',
             unit: 'tokens',
             value: lead.deferrableTokens,
-            impact: `${about(lead.deferrableTokens)} tokens a request`,
+            impact: tokenImpact(lead.deferrableTokens),
             advice:
               'A custom ANTHROPIC_BASE_URL turns it off. If your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
           },

@@ -1,6 +1,6 @@
 import { iso } from '../format.ts';
 import type { History } from '../history/history.ts';
-import type { Item } from '../history/items.ts';
+import { type Item, lastUseOf } from '../history/items.ts';
 
 const TREND_STEPS = 12;
 
@@ -27,6 +27,6 @@ export function tally({ uses, shownUses }: Item, { period }: History): Tally {
     if (transcript.agentId === null) mainCalls += count;
     else subagentCalls += count;
   }
-  const lastUsed = iso(uses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0));
+  const lastUsed = iso(lastUseOf(uses));
   return { calls: mainCalls + subagentCalls, transcripts: transcripts.size, mainCalls, subagentCalls, lastUsed, trend };
 }

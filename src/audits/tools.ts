@@ -32,7 +32,7 @@ function run(context: Context) {
   const { history, items } = context;
   const { sessions } = history.shown;
   const sizes = schemaSizes(history.transcripts);
-  const profiles = [...new Set(sessions.map(context.profileOf))];
+  const profiles = unique(sessions.map(context.profileOf));
 
   function stateOf(item: Item, calls: number): ToolState {
     if (calls > 0) return 'used';

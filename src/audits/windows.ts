@@ -1,8 +1,9 @@
 import { parseModel } from '../catalog/models.ts';
 import { groupBy, maxBy, median, ranked, ratio, sum } from '../collections.ts';
-import { about, counted, date, iso, percent, usd } from '../format.ts';
+import { about, counted, date, iso, percent } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { type RequestGroup, SLOT_MS } from '../store/activity.ts';
+import { priceImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 const WINDOW_MS = 5 * 3_600_000;
@@ -95,7 +96,7 @@ function findings({ cache: { rebuilds, rebuiltTokens, rebuiltUsd, usd: allUsd } 
       evidence: `${counted(rebuilds, 'rebuild')} wrote ${about(rebuiltTokens)} tokens again`,
       unit: 'usd',
       value: rebuiltUsd,
-      impact: `${usd(rebuiltUsd)} at list price`,
+      impact: priceImpact(rebuiltUsd),
       advice:
         'Run /compact before a long break, or start a new session after one, rather than going on in a long conversation.',
     },

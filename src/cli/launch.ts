@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { packageFile } from '../package-file.ts';
 
-// Compiling the bundle takes a fifth of a small audit, so the build leaves V8's compiled code beside it.
+// Compiling the bundle weighs on a small audit, so the build leaves V8's compiled code beside it.
 // Another version of Node rejects that cache and compiles as usual.
 const [bundle, cache] = [packageFile('dist/main.js'), packageFile('dist/main.cache')];
 const script = new Script(`(function (require, __filename) {${readFileSync(bundle, 'utf8')}\n})`, {

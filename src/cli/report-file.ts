@@ -14,13 +14,13 @@ export function reportFileFor(options: Options): string {
   const real = realPathOf(file);
   const stats = statSync(real, { throwIfNoEntry: false });
   const database = realPathOf(databaseFile(options));
-  const holdsOtherData =
+  const holdsOtherData = (): boolean | undefined =>
     stats && (!stats.isFile() || (stats.size > 0 && !readFileSync(real).subarray(0, 20).includes('<!doctype html>')));
   const inConfig = (options.configDir ?? [defaultConfigDir()]).some((dir) => isInside(real, path.resolve(dir)));
   if (
     real === database ||
     real === `${database}-journal` ||
-    (/\.html?$/i.test(real) ? stats?.isDirectory() : holdsOtherData || inConfig)
+    (/\.html?$/i.test(real) ? stats?.isDirectory() : holdsOtherData() || inConfig)
   ) {
     throw new UsageError(`--out ${file} is not a report, and may be an input. Name an .html file.`);
   }

@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS, BUNDLED_SKILLS } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, isMcpTool, wireName } from '../catalog/tools.ts';
-import { memoize } from '../collections.ts';
+import { memoize, unique } from '../collections.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation } from '../setup/inventory.ts';
 import type { Part, PartKind } from '../transcript/facts.ts';
@@ -14,6 +14,11 @@ export interface Use {
   count: number;
   lastAt: number;
   how: 'called' | 'typed' | 'preloaded';
+}
+
+/** 0 where no use has a time. */
+export function lastUseOf(uses: readonly Use[]): number {
+  return uses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0);
 }
 
 /** Anything that can be loaded and used. A server also stands for its tools, and a plugin for its parts. */
@@ -122,7 +127,7 @@ export class Items {
   );
 
   private addLoadout(loadout: Loadout, transcripts: Transcript[]): void {
-    const projects = [...new Set(transcripts.map(({ project }) => project))];
+    const projects = unique(transcripts.map(({ project }) => project));
     for (const part of loadout.parts) {
       for (const item of this.ofPart(part)?.lineage ?? []) {
         if (part[0] !== 'deferred' || item.kind !== 'tool') item.loadoutsInFull.add(loadout);

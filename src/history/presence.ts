@@ -4,7 +4,7 @@ import { isEnabled, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, setting } from '../setup/settings.ts';
 import type { Item } from './items.ts';
 import { isHeadless } from './loadout.ts';
-import type { Transcript } from './transcript.ts';
+import { isFresh, type Transcript } from './transcript.ts';
 
 export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
 
@@ -63,7 +63,7 @@ const RECENT_SESSIONS = 3;
 
 /** Whether the newest sessions lack startup records that their client is known to write. */
 export function driftIn(sessions: readonly Transcript[]): Drift | null {
-  const fresh = sessions.filter(({ startupTokens }) => startupTokens !== null);
+  const fresh = sessions.filter(isFresh);
   const version = fresh.at(-1)?.version ?? null;
   const samples = [fresh.slice(-RECENT_SESSIONS), fresh.filter((session) => session.version === version)];
   const lacks = (has: (session: Transcript) => boolean): boolean => samples.some((sample) => !sample.some(has));

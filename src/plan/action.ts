@@ -1,4 +1,5 @@
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
+import { unique } from '../collections.ts';
 
 const STARTUP_KINDS = ['deny-tool', 'disable-server', 'trim-skill', 'deny-agent', 'disable-plugin'] as const;
 export type StartupKind = (typeof STARTUP_KINDS)[number];
@@ -82,7 +83,7 @@ export function settingsOf(changes: readonly Change[]): Record<string, unknown> 
 
 /** What to paste into each file: strict JSON, or a line of frontmatter. */
 export function snippetsOf(changes: readonly Change[]): { file: string; text: string }[] {
-  return [...new Set(changes.map(({ file }) => file))].map((file) => {
+  return unique(changes.map(({ file }) => file)).map((file) => {
     const own = changes.filter((change) => change.file === file);
     return {
       file,

@@ -5,7 +5,7 @@ import { memoize, sum } from '../collections.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item } from '../history/items.ts';
 import { isSwitchedOff } from '../history/presence.ts';
-import type { Transcript } from '../history/transcript.ts';
+import { isFresh, type Transcript } from '../history/transcript.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import type { Part } from '../transcript/facts.ts';
 import { type PlannedPart, type PlannedStartup, PRIORITY } from './predict.ts';
@@ -114,9 +114,5 @@ export function newestFresh<Key>(
   transcripts: readonly Transcript[],
   key: (transcript: Transcript) => Key,
 ): Map<Key, Transcript> {
-  return new Map(
-    transcripts
-      .filter(({ startupTokens }) => startupTokens !== null)
-      .map((transcript) => [key(transcript), transcript]),
-  );
+  return new Map(transcripts.filter(isFresh).map((transcript) => [key(transcript), transcript]));
 }

@@ -3,7 +3,7 @@ import { charsPerToken, isTopTier } from '../catalog/models.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item } from '../history/items.ts';
 import { couldTell } from '../history/presence.ts';
-import type { Transcript } from '../history/transcript.ts';
+import { isFresh, type Transcript } from '../history/transcript.ts';
 import type { Action } from './action.ts';
 
 type Verdict = 'worked' | 'no effect' | 'too early';
@@ -16,7 +16,6 @@ interface Outcome {
 
 export const TOO_EARLY: Outcome = { verdict: 'too early', samples: 0, beforeTokens: null, afterTokens: null };
 
-export const isFresh = ({ startupTokens }: Transcript): boolean => startupTokens !== null;
 /** First requests can be compared only where this is the same. */
 export const settingOf = ({ project, firstModel, entrypoint }: Transcript, withEntrypoint = false): string =>
   `${project} ${firstModel.label} ${withEntrypoint && entrypoint}`;

@@ -1,8 +1,8 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { maxBy, memoize } from '../collections.ts';
+import { memoize } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
-import type { Item, ItemKind, Use } from '../history/items.ts';
+import { type Item, type ItemKind, lastUseOf, type Use } from '../history/items.ts';
 import { driftIn, isSwitchedOff } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
@@ -89,7 +89,7 @@ export function planRemovals(
   function consider(item: Item, kind: StartupKind, place: Place, uses: Use[], usedElsewhere: boolean): void {
     const { presence, session: newest } = evidence.presence(item, place.sessions);
     if (presence !== 'loaded' || !newest || isSwitchedOff(item, place.profile) || covers(item, place)) return;
-    const lastUse = maxBy(uses, ({ lastAt }) => lastAt)?.lastAt;
+    const lastUse = uses.length > 0 ? lastUseOf(uses) : undefined;
     const loaded = place.sessions.filter(
       ({ loadout, startedAt }) => item.loadoutsInFull.has(loadout) && startedAt > (lastUse ?? -1),
     );

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { unique } from '../collections.ts';
 import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../json.ts';
 import { readJsonOrNothing, readText } from '../read-files.ts';
 import { realPathOf } from '../write-whole.ts';
@@ -126,11 +127,7 @@ export function readInstallation(configDir: string, projects: Iterable<string>):
     // Projects that link to one file share it, and a change for one would reach them all.
     const real = realPathOf(file);
     const ownFile = real === realPathOf(user.path) ? null : real;
-    return profile(
-      ownFile,
-      [...new Set([project, root])],
-      asObject(states[project.replaceAll('\\', '/')] ?? states[root]),
-    );
+    return profile(ownFile, unique([project, root]), asObject(states[project.replaceAll('\\', '/')] ?? states[root]));
   };
   return {
     configDir,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { memoize } from '../collections.ts';
+import { memoize, unique } from '../collections.ts';
 import { asArray, asName, asObject, asText, type JsonObject } from '../json.ts';
 import { readJsonOrNothing } from '../read-files.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
@@ -43,7 +43,7 @@ function declared(root: string, manifest: JsonObject, key: string, usualFile: st
   const sources = [usualFile, manifest[key]]
     .flat()
     .map((source) => (typeof source === 'string' ? path.resolve(root, source) : source));
-  return [...new Set(sources)]
+  return unique(sources)
     .map((source) => (typeof source === 'string' ? readJsonOrNothing(source) : asObject(source)))
     .map((value) => asObject(value[key] ?? value));
 }

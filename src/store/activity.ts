@@ -1,4 +1,5 @@
 import { LONG_PROMPT_TOKENS } from '../catalog/models.ts';
+import { DAY_MS } from '../format.ts';
 import type { CallFact, Flag, RequestFact } from '../transcript/facts.ts';
 
 /*
@@ -60,7 +61,7 @@ type Call = Pick<CallFact, 'at' | 'tool' | 'target' | 'failure' | 'waitMs' | 're
 type Request = Omit<RequestFact, 'id' | 'transcript'>;
 
 const CACHE_LIFETIME_MS = { short: 5 * 60_000, long: 60 * 60_000 };
-const dayOf = (time: number): number => Math.floor(time / 86_400_000);
+const dayOf = (time: number): number => Math.floor(time / DAY_MS);
 
 export function noActivity(): Activity {
   return { calls: [], requests: [], slots: [], from: Number.MAX_SAFE_INTEGER, to: 0 };

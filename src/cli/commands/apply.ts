@@ -1,5 +1,6 @@
 import { applyChanges, prepareChanges } from '../../changes/changeset.ts';
 import { previewOf } from '../../changes/preview.ts';
+import { unique } from '../../collections.ts';
 import { counted, list } from '../../format.ts';
 import { type Action, isStartupAction } from '../../plan/action.ts';
 import { makePlan } from '../../plan/plan.ts';
@@ -25,7 +26,9 @@ export async function applyCommand(
     );
     const actions: Action[] =
       ids.length > 0
-        ? [...new Set(ids)].filter((id) => !done.has(id)).map((id) => findAction(planned, id))
+        ? unique(ids)
+            .filter((id) => !done.has(id))
+            .map((id) => findAction(planned, id))
         : planned.filter(isStartupAction);
     const changes = prepareChanges(actions, options.model);
     const modelIds = ids.length > 0 ? [] : planned.filter((action) => !isStartupAction(action)).map(({ id }) => id);

@@ -1,4 +1,5 @@
 import type { Evidence } from '../../history/evidence.ts';
+import { lastUseOf } from '../../history/items.ts';
 import { ACTION_KINDS } from '../../plan/removals.ts';
 import { forgetProject } from '../../store/forget.ts';
 import { withHistory } from '../gather.ts';
@@ -10,12 +11,7 @@ function lastUsesShown({ items }: Evidence): Map<string, number> {
   const used = [...ACTION_KINDS.keys()]
     .flatMap((kind) => items.ofKind(kind))
     .filter(({ shownUses }) => shownUses.length > 0);
-  return new Map(
-    used.map(({ kind, name, shownUses }) => [
-      `${kind} ${name}`,
-      shownUses.reduce((last, { lastAt }) => Math.max(last, lastAt), 0),
-    ]),
-  );
+  return new Map(used.map(({ kind, name, shownUses }) => [`${kind} ${name}`, lastUseOf(shownUses)]));
 }
 
 export async function forgetCommand(wanted: string, options: Options & { yes?: boolean }): Promise<void> {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { UserError } from '../../errors.ts';
 import { number, percent } from '../../format.ts';
 import type { Evidence } from '../../history/evidence.ts';
-import type { Transcript } from '../../history/transcript.ts';
+import { isFresh, type Transcript } from '../../history/transcript.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { type Verification, verify } from '../../probe/verify.ts';
 import { existsHere, projectOf } from '../../setup/project-root.ts';
@@ -14,8 +14,7 @@ import { refuseDemoAndRedact } from '../workspace.ts';
 /** The newest fresh session of the project that was named, else of the current folder, else of any that is here. */
 function sampleOf({ history }: Evidence): Transcript & { project: string } {
   const fresh = history.sessions.filter(
-    (session): session is Transcript & { project: string } =>
-      session.startupTokens !== null && existsHere(session.project ?? ''),
+    (session): session is Transcript & { project: string } => isFresh(session) && existsHere(session.project ?? ''),
   );
   const named = history.filter.project;
   const sample =
