@@ -9,7 +9,7 @@ rmSync('dist', { recursive: true, force: true });
 
 const builds = await Promise.all([
   build({
-    entryPoints: { cli: 'src/cli/launch.ts', main: 'src/cli/main.ts', worker: 'src/transcript/worker.ts' },
+    entryPoints: { cli: 'src/cli/launch.ts', main: 'src/cli/main.ts', worker: 'src/ingest/worker.ts' },
     bundle: true,
     platform: 'node',
     target: 'node20',

@@ -5,7 +5,7 @@ import { type Evidence, gatherEvidence } from '../history/evidence.ts';
 import { readInstallation } from '../setup/inventory.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Database, IN_MEMORY, type Store, withStore } from '../store/database.ts';
-import type { IngestSummary } from '../store/ingest.ts';
+import type { IngestSummary } from '../ingest/ingest.ts';
 import { loadLosses } from '../store/losses.ts';
 import { findTranscripts } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';

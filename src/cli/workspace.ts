@@ -5,7 +5,7 @@ import { UsageError, UserError } from '../errors.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Store, withStore } from '../store/database.ts';
-import { type IngestSummary, ingest } from '../store/ingest.ts';
+import { type IngestSummary, ingest } from '../ingest/ingest.ts';
 import type { Options } from './options.ts';
 import { confirm, progress } from './terminal.ts';
 

@@ -4,7 +4,7 @@ import { groupBy, maxBy, memoize, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
 import { activityOf } from '../store/renew-activity.ts';
-import { parseParts } from '../transcript/parts.ts';
+import { parseParts } from '../transcript/stored-parts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';
 import type { Spawn, Transcript } from './transcript.ts';

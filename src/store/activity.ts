@@ -58,7 +58,7 @@ export interface Activity {
 }
 
 type Call = Pick<CallFact, 'at' | 'tool' | 'target' | 'failure' | 'waitMs' | 'resultChars'>;
-type Request = Omit<RequestFact, 'id' | 'transcript'>;
+type Request = Omit<RequestFact, 'id'>;
 
 const CACHE_LIFETIME_MS = { short: 5 * 60_000, long: 60 * 60_000 };
 const dayOf = (time: number): number => Math.floor(time / DAY_MS);

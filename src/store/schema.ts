@@ -11,7 +11,7 @@ import type {
 } from '../transcript/facts.ts';
 
 /** A fact belongs to one transcript, however many files repeat it. */
-export type Stored<F extends Fact> = Omit<F, 'transcript'> & { transcriptId: number };
+export type Stored<F extends Fact> = F & { transcriptId: number };
 
 /** The file that `line` counts in. */
 interface Located {
@@ -32,7 +32,7 @@ export interface FileRow {
   fingerprint: string;
 }
 
-export type TranscriptRow = Omit<TranscriptFact, 'parts'> & {
+export type TranscriptRow = TranscriptFact & {
   id: Generated<number>;
   project: string | null;
   startupId: number | null;

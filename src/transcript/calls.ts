@@ -15,7 +15,7 @@ const LONGEST_CALL_MS = 2 * 3_600_000;
 
 function inputDigest(call: OpenCall): string {
   // The description is the model's comment on a call, and no part of what it does.
-  call.inputDigest ??= digest(call.fact.tool + JSON.stringify({ ...call.input, description: undefined }));
+  call.inputDigest ??= digest(call.fact.tool + JSON.stringify({ ...asObject(call.block?.input), description: undefined }));
   return call.inputDigest;
 }
 
@@ -27,27 +27,30 @@ function report(call: OpenCall, facts: Facts): void {
 /** Reports the calls that still wait for a result, and forgets their arguments. */
 export function reportOpenCalls({ openCalls }: Conversation, facts: Facts): void {
   for (const call of openCalls) {
-    if (call.input === undefined) continue;
+    if (call.block === undefined) continue;
     report({ fact: { ...call.fact }, spawn: call.spawn && { ...call.spawn } }, facts);
     try {
       inputDigest(call);
     } catch {
       // Arguments too deep to write out cannot be compared, which loses no count.
     }
-    call.input = undefined;
+    call.block = undefined;
   }
 }
 
-function describe(row: Row, call: OpenCall, input: JsonObject): void {
+function describe(row: Row, call: OpenCall, block: JsonObject): void {
   const { fact } = call;
   const work = workOf(fact.tool);
+  if (work === 'read' || work === 'edit') {
+    call.longestMs = LONGEST_FILE_CALL_MS;
+    return;
+  }
+  const input = asObject(block.input);
   if (work === 'shell') {
     const { program, habit } = classifyCommand(asText(input.command));
     fact.target = program;
     call.longestMs = asCount(input.timeout) ?? DEFAULT_SHELL_TIMEOUT_MS;
     if (habit && input.run_in_background !== true) addEvent(row, fact.id, habit);
-  } else if (work === 'read' || work === 'edit') {
-    call.longestMs = LONGEST_FILE_CALL_MS;
   } else if (fact.tool === 'Skill' || fact.tool === 'SlashCommand') {
     fact.target = asName(/^\/?(\S*)/.exec(asText(input.skill ?? input.command).trim())?.[1]);
   } else if (fact.tool === 'Agent') {
@@ -55,7 +58,6 @@ function describe(row: Row, call: OpenCall, input: JsonObject): void {
     call.promptDigest = digest(asText(input.prompt));
     call.spawn = {
       id: fact.id,
-      transcript: fact.transcript,
       at: fact.at,
       agentType: fact.target,
       requestedModel: asName(input.model),
@@ -77,10 +79,8 @@ export function readCall(row: Row, block: JsonObject): void {
   const id = asName(block.id);
   if (id === null || openCalls.some((open) => open.fact.id === id)) return;
   const tool = presentName(asName(block.name) ?? '(unnamed)');
-  const input = asObject(block.input);
   const fact: CallFact = {
     id,
-    transcript: conversation.transcript.key,
     at,
     line,
     tool,
@@ -90,14 +90,14 @@ export function readCall(row: Row, block: JsonObject): void {
     streak: null,
     waitMs: 0,
   };
-  const call: OpenCall = { fact, input };
-  describe(row, call, input);
+  const call: OpenCall = { fact, block };
+  describe(row, call, block);
   const abandoned = openCalls.push(call) > MAX_OPEN_CALLS ? openCalls.shift() : undefined;
   if (abandoned) report(abandoned, row.facts);
   if (request) {
     request.calls += 1;
     // Paging through one file depends on the page before.
-    request.loneRead = request.calls === 1 && tool === 'Read' && input.offset === undefined ? [id, line] : null;
+    request.loneRead = request.calls === 1 && tool === 'Read' && asObject(block.input).offset === undefined ? [id, line] : null;
   }
   if (conversation.refused !== null && conversation.refused === inputDigest(call)) addEvent(row, id, 'repeat-refused');
 }

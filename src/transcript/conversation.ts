@@ -8,7 +8,7 @@ export interface OpenCall {
   /** Beyond this the wait was for the user, at a permission prompt. */
   longestMs?: number;
   /** Held only until a checkpoint, which keeps its digest. */
-  input?: JsonObject;
+  block?: JsonObject;
   inputDigest?: string;
   /** Inline subagents (client 1.0) are tied to their call by the prompt alone. */
   promptDigest?: string;
@@ -74,7 +74,6 @@ export function newConversation(key: string, session: string, agentId: string | 
       agentType: null,
       spawnId: null,
       namedModel: null,
-      parts: null,
     },
     startup: { parts: [], hasSchemas: false },
     fresh: null,
@@ -107,10 +106,9 @@ export function rowId({ record, conversation, at, line }: Row): string {
 }
 
 export function addEvent(row: Row, id: string, kind: EventFact['kind'], details: Partial<EventFact> = {}): void {
-  const { conversation, at, line } = row;
+  const { at, line } = row;
   row.facts.events.push({
     id: `${kind} ${id}`,
-    transcript: conversation.transcript.key,
     at,
     line,
     kind,

@@ -11,8 +11,6 @@ export type Flag = 0 | 1;
 export interface Fact {
   /** The same in every copy of the fact. */
   id: string;
-  /** The `key` of the transcript that it was seen in. */
-  transcript: string;
   at: number;
 }
 
@@ -144,8 +142,6 @@ export interface TranscriptFact {
   spawnId: string | null;
   /** From the meta file: the model that the spawn named, or `inherit` if it named none. */
   namedModel: string | null;
-  /** `Part[]` as JSON, which makes identical startups cheap to pass and to compare. */
-  parts: string | null;
 }
 
 export type DamageKind = 'damaged' | 'too-long' | 'too-deep';
@@ -171,11 +167,24 @@ export interface Checkpoint {
   state: string;
 }
 
-export interface Batch extends Facts {
+/** A list of parts as JSON, which makes identical startups cheap to pass and to compare. */
+export interface StoredParts {
+  parts: string;
+  digest: string;
+}
+
+/** What a stretch of a file says about one of its conversations. */
+export interface TranscriptBatch {
+  fact: TranscriptFact;
+  parts: StoredParts | null;
+  facts: Facts;
+}
+
+export interface Batch {
   path: string;
   fromStart: boolean;
   finished: boolean;
-  transcripts: TranscriptFact[];
+  transcripts: TranscriptBatch[];
   damage: { line: number; kind: DamageKind }[];
   checkpoint: Checkpoint;
 }

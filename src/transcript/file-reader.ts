@@ -4,8 +4,8 @@ import { asName, asObject, type JsonObject } from '../json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
-import { type Facts, noFacts, type TranscriptFact } from './facts.ts';
-import { foldParts } from './parts.ts';
+import { type Facts, noFacts, type TranscriptBatch } from './facts.ts';
+import { storedParts } from './stored-parts.ts';
 import { reportRequest } from './requests.ts';
 import { readRow } from './rows.ts';
 
@@ -19,6 +19,12 @@ interface SavedState {
   inlineRows: [uuid: string, agentId: string][];
 }
 
+/** A conversation, and the facts that it has given since the last batch. */
+interface Reading {
+  conversation: Conversation;
+  facts: Facts;
+}
+
 function timeOf({ timestamp }: JsonObject): number | null {
   const time = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
   return time > 0 && time < 1e13 ? time : null;
@@ -30,10 +36,9 @@ export class FileReader {
   readonly namedAgent: string | null;
   private readonly namedSession: string;
   private readonly setAside: boolean;
-  private readonly conversations: Conversation[];
+  private readonly readings: Reading[];
   /** In client 1.0 subagents are inline and nameless: only `parentUuid` tells parallel ones apart. */
   private readonly inlineRows: Map<string, string>;
-  private facts: Facts = noFacts();
 
   constructor(file: string, savedState: string | undefined) {
     const name = path.basename(file);
@@ -42,7 +47,7 @@ export class FileReader {
     this.namedSession = folders[folders.lastIndexOf('subagents') - 1] ?? name.replace(/\..*/, '');
     this.setAside = name.includes('.orphaned-');
     const state = JSON.parse(savedState ?? '{}') as Partial<SavedState>;
-    this.conversations = state.conversations ?? [];
+    this.readings = (state.conversations ?? []).map((conversation) => ({ conversation, facts: noFacts() }));
     this.inlineRows = new Map(state.inlineRows);
   }
 
@@ -55,11 +60,11 @@ export class FileReader {
     const isRoot = own.type === 'progress' && own.parentUuid === null;
     if (!isConversationRow && !isRoot && !OTHER_ROWS.has(own.type)) return;
 
-    const session = asName(record.sessionId) ?? this.conversations[0]?.transcript.session ?? this.namedSession;
+    const session = asName(record.sessionId) ?? this.readings[0]?.conversation.transcript.session ?? this.namedSession;
     const agentId = copy
       ? (asName(progress.agentId ?? record.parentToolUseID) ?? 'copied')
       : this.agentOf(record, session);
-    const conversation = this.conversation(session, agentId, copy);
+    const { conversation, facts } = this.readingOf(session, agentId, copy);
     const { transcript } = conversation;
     const time = timeOf(own);
     if (copy) transcript.spawnId ??= asName(record.parentToolUseID);
@@ -69,35 +74,39 @@ export class FileReader {
       transcript.startedAt ??= time;
       if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
     }
-    readRow({ record: own, conversation, facts: this.facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
+    readRow({ record: own, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
   }
 
   /** Hands over what has been learnt since the last call, and the state to go on from. */
-  takeBatch(): { facts: Facts; transcripts: TranscriptFact[]; state: string } {
-    const { facts } = this;
-    this.facts = noFacts();
-    const transcripts = this.conversations.map((conversation) => {
+  takeBatch(): { transcripts: TranscriptBatch[]; state: string } {
+    const transcripts = this.readings.map((reading) => {
+      const { conversation, facts } = reading;
+      reading.facts = noFacts();
       reportRequest(conversation, facts);
       reportOpenCalls(conversation, facts);
-      const { transcript, startup } = conversation;
       // Until the first reply, a later record may still replace a part.
-      const parts = hasReplied(conversation) ? foldParts(startup.parts.splice(0)) : [];
-      return { ...transcript, parts: parts.length > 0 ? JSON.stringify(parts) : null };
+      const parts = hasReplied(conversation) ? conversation.startup.parts.splice(0) : [];
+      return { fact: { ...conversation.transcript }, parts: parts.length > 0 ? storedParts(parts) : null, facts };
     });
-    const state: SavedState = { conversations: this.conversations, inlineRows: [...this.inlineRows] };
-    return { facts, transcripts, state: JSON.stringify(state) };
+    const state: SavedState = {
+      conversations: this.readings.map(({ conversation }) => conversation),
+      inlineRows: [...this.inlineRows],
+    };
+    return { transcripts, state: JSON.stringify(state) };
   }
 
-  private conversation(session: string, agentId: string | null, copy: boolean): Conversation {
-    const known = this.conversations.findLast(
-      ({ transcript }) => transcript.agentId === agentId && transcript.session === session,
-    );
-    if (known) return known;
+  private readingOf(session: string, agentId: string | null, copy: boolean): Reading {
+    for (let index = this.readings.length - 1; index >= 0; index -= 1) {
+      const known = this.readings[index] as Reading;
+      const { transcript } = known.conversation;
+      if (transcript.agentId === agentId && transcript.session === session) return known;
+    }
     const conversation = newConversation(agentId === null ? session : `${session}/${agentId}`, session, agentId);
     conversation.transcript.helper = HELPER_ID.test(agentId ?? '') ? 1 : 0;
     conversation.transcript.secondHand = copy || this.setAside ? 1 : 0;
-    this.conversations.push(conversation);
-    return conversation;
+    const reading = { conversation, facts: noFacts() };
+    this.readings.push(reading);
+    return reading;
   }
 
   private agentOf(record: JsonObject, session: string): string | null {
@@ -119,11 +128,11 @@ export class FileReader {
     }
     if (continued === undefined) {
       const prompt = digest(textsOf(asObject(record.message).content).join(''));
-      const { openCalls } = this.conversation(session, null, false);
+      const { openCalls } = this.readingOf(session, null, false).conversation;
       const call = openCalls.find(({ promptDigest, spawn }) => promptDigest === prompt && !spawn?.agentId);
       if (call?.spawn) {
         call.spawn.agentId = agentId;
-        this.conversation(session, agentId, false).transcript.spawnId = call.fact.id;
+        this.readingOf(session, agentId, false).conversation.transcript.spawnId = call.fact.id;
       }
     }
     return agentId;

@@ -57,7 +57,6 @@ function addRun(
   const durationMs = asCount(hook.durationMs);
   row.facts.hookRuns.push({
     id: `${batch} ${identity.commandDigest ?? rowId(row)}`,
-    transcript: row.conversation.transcript.key,
     at: row.at,
     batch,
     event,

@@ -21,7 +21,7 @@ export interface ReadOptions {
 }
 
 export const DEFAULT_READ_OPTIONS: ReadOptions = {
-  chunk: Buffer.allocUnsafe(2 ** 20),
+  chunk: Buffer.allocUnsafe(2 ** 18),
   batchBytes: 8 * 2 ** 20,
   parse: parseLineQuickly,
 };
@@ -55,12 +55,11 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
     let damage: Batch['damage'] = [];
 
     const takeBatch = (finished: boolean): Batch => {
-      const { facts, transcripts, state } = reader.takeBatch();
-      const own = transcripts.find(({ agentId }) => agentId === reader.namedAgent);
-      if (own && meta) Object.assign(own, meta);
+      const { transcripts, state } = reader.takeBatch();
+      const own = transcripts.find(({ fact }) => fact.agentId === reader.namedAgent);
+      if (own && meta) Object.assign(own.fact, meta);
       const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };
       const batch = {
-        ...facts,
         path: job.path,
         fromStart: batchStart === 0,
         finished,

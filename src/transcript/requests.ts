@@ -23,10 +23,9 @@ function promptTokens(usage: JsonObject): number {
   );
 }
 
-function newRequest({ conversation, at }: Row, id: string, model: string | null): RequestFact {
+function newRequest({ at }: Row, id: string, model: string | null): RequestFact {
   return {
     id,
-    transcript: conversation.transcript.key,
     at,
     model,
     input: 0,

@@ -1,3 +1,4 @@
+import { memoize } from '../collections.ts';
 import type { Habit } from './facts.ts';
 
 /** The start of a command tells what it is; the rest is often a long heredoc. */
@@ -16,20 +17,27 @@ const HABIT_PROGRAMS = new Set(['sleep', 'cat', 'head', 'sed']);
 const INTERPRETERS = /^(?:(?:ba|z)?sh|node|bun|deno|tsx|npx|uvx?|python[\d.]*|ruby|perl|pwsh|powershell)$/;
 const SCRIPT = /\.(?:sh|bash|[cm]?[jt]s|py|rb|pl|ps1|cmd)$/;
 
-/** The simple commands of a command line, each as its words from the program on. */
-function simpleCommands(command: string): string[][] {
-  const commands: string[][] = [[]];
+/** The simple commands of a command line, each as its words from the program on. It ends at a program that `settles`. */
+function simpleCommands(command: string, settles: (program: string) => boolean = () => false): string[][] {
+  const commands: string[][] = [];
   const start = command.slice(0, LOOK_AT_CHARS);
   const tooDeep = TOO_DEEP.exec(start);
-  for (const token of start.slice(0, tooDeep ? tooDeep.index + tooDeep[0].length : undefined).match(TOKEN) ?? []) {
-    const words = commands.at(-1) ?? [];
+  const text = tooDeep ? start.slice(0, tooDeep.index + tooDeep[0].length) : start;
+  let words: string[] | undefined;
+  TOKEN.lastIndex = 0;
+  for (let token = TOKEN.exec(text)?.[0]; token !== undefined; token = TOKEN.exec(text)?.[0]) {
+    if (token.startsWith('#')) continue;
     if (SEPARATORS.has(token)) {
-      commands.push([]);
-    } else if (!token.startsWith('#') && (words.length > 0 || !(ASSIGNMENT.test(token) || WRAPPERS.has(token)))) {
+      words = undefined;
+    } else if (words) {
       words.push(token);
+    } else if (!ASSIGNMENT.test(token) && !WRAPPERS.has(token)) {
+      words = [token];
+      commands.push(words);
+      if (settles(token)) break;
     }
   }
-  return commands.filter((words) => words.length > 0);
+  return commands;
 }
 
 /** A file name with no folder. Anything that could be a secret, or is no name at all, gives null. */
@@ -43,25 +51,26 @@ function baseName(word: string | undefined): string | null {
 
 function mainCommand(commands: string[][]): string[] {
   return (
-    commands.find(([program = '']) => !PREAMBLES.has(program)) ??
+    commands.find((words) => !PREAMBLES.has(words[0] ?? '')) ??
     commands.findLast(([program]) => program === 'echo' || program === 'cd') ??
     []
   );
 }
 
 function habitOf(commands: string[][]): Habit | null {
-  const work = commands.filter(([program]) => program !== 'cd');
-  const [program = '', ...words] = work[0] ?? [];
+  const work = commands.filter((words) => words[0] !== 'cd');
+  const program = work[0]?.[0] ?? '';
   if (!HABIT_PROGRAMS.has(program)) return null;
+  const words = work[0]?.slice(1) ?? [];
   if (program === 'sleep')
     return Number.parseFloat(words[0] ?? '') >= 5 || /^\d+[mh]$/.test(words[0] ?? '') ? 'sleep' : null;
-  const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));
   // Scratch files and logs are the shell's own business, and several files at once are beyond Read and Edit.
   if (
     work.length > 1 ||
     commands.flat().some((word) => /^["']?\/(?:private\/)?(?:tmp|dev|proc|var)\/|\.log\b|[*$]\S*$/.test(word))
   )
     return null;
+  const files = words.filter((word) => !/^(?:-|\+?\d+$|2>)/.test(word));
   if (program === 'sed' && words[0]?.startsWith('-i'))
     return files.filter((word) => word !== "''").length === 2 ? 'shell-edit' : null;
   if (words.includes('>') || words.includes('>>'))
@@ -73,9 +82,12 @@ function habitOf(commands: string[][]): Habit | null {
   return readsOneFile ? 'shell-read' : null;
 }
 
+const programName = memoize(baseName);
+const tellsAll = (program: string): boolean => !PREAMBLES.has(program) && !HABIT_PROGRAMS.has(program);
+
 export function classifyCommand(command: string): { program: string | null; habit: Habit | null } {
-  const commands = simpleCommands(command);
-  return { program: baseName(mainCommand(commands)[0]), habit: habitOf(commands) };
+  const commands = simpleCommands(command, tellsAll);
+  return { program: programName(mainCommand(commands)[0]), habit: habitOf(commands) };
 }
 
 /** A hook's program or script. Arguments, variables and addresses may hold secrets, so they are left out. */

@@ -1,5 +1,7 @@
 import { asArray, asObject, isObject, type JsonObject, parseJson } from '../json.ts';
 import { HARMLESS_BYTES, isAbsurd, type ParsedLine, parseLine } from './records.ts';
+import { skimReply } from './shortcuts/reply.ts';
+import { skimResult } from './shortcuts/result.ts';
 import { STARTUP_RECORDS } from './startup.ts';
 
 /*
@@ -32,9 +34,7 @@ const AFTER_RESULT_COPY = Buffer.from(',"sourceToolAssistantUUID":');
 
 /** Whether a record that we read may start after `from`. */
 function mayHideRecord(bytes: Buffer, from: number): boolean {
-  return (
-    bytes.includes(PARENT_UUID, from) || bytes.includes(REQUEST_SHAPE, from) || bytes.includes(QUEUE_OPERATION, from)
-  );
+  return /parentUuid"|request-shape"|queue-operation"/.test(bytes.toString('latin1', from));
 }
 
 /** The bytes of a top-level field's value, and what to put in their place. */
@@ -57,23 +57,6 @@ function parseAround(bytes: Buffer, spans: Span[]): JsonObject | undefined {
   if (!isObject(row) || spans.some(({ key }) => row[key] !== 0)) return undefined;
   for (const { key, value } of spans) (row as Record<string, unknown>)[key] = value;
   return row;
-}
-
-/** `toolUseResult` repeats the result. Only a subagent's has anything to add, and that one holds an id. */
-function parseWithoutResultCopy(bytes: Buffer): JsonObject | undefined {
-  const found = bytes.indexOf(RESULT_COPY);
-  if (found < 0) return undefined;
-  const start = found + RESULT_COPY.length - 1;
-  const after = bytes.subarray(start).lastIndexOf(AFTER_RESULT_COPY);
-  const end = after < 0 ? bytes.length - 1 : start + after;
-  const copy = bytes.subarray(start, end);
-  if (copy.at(-1) !== CLOSE_BRACE || copy.includes(ANY_ID) || copy.includes(PARENT_UUID) || isAbsurd(bytes))
-    return undefined;
-  const row = parseAround(bytes, [{ key: 'toolUseResult', start, end, value: undefined }]);
-  // In another key order the span can swallow the fields that follow it.
-  const isWhole = row?.type && row.timestamp && row.uuid && row.isSidechain !== undefined && row.parentUuid;
-  const failed = asArray(asObject(row?.message).content).some((block) => asObject(block).is_error);
-  return isWhole && !failed ? row : undefined;
 }
 
 const REMEMBERED_PER_TYPE = 24;
@@ -129,14 +112,14 @@ export function parseLineQuickly(bytes: Buffer): ParsedLine {
     return skipFrom(1);
 
   const brace = bytes.indexOf(OPEN_BRACE, 1);
+  if (bytes[brace - 3] === 0x65 && bytes[brace - 4] === 0x67 && !isAbsurd(bytes)) {
+    const row = bytes[brace + 2] === 0x72 ? skimResult(bytes, bytes.toString('latin1', 0, brace + 140)) : skimReply(bytes);
+    return row ? { records: [row] } : parseLine(bytes);
+  }
   const around =
     brace > AROUND_BRACE.before
       ? bytes.toString('latin1', brace - AROUND_BRACE.before, brace + AROUND_BRACE.after)
       : '';
-  if (matchAtBrace(RESULT_PAYLOAD, around)) {
-    const row = parseWithoutResultCopy(bytes);
-    return row ? { records: [row] } : parseLine(bytes);
-  }
   // The first row of a conversation tells that it has a beginning, even if it is only progress.
   if (matchAtBrace(PROGRESS_PAYLOAD, around) && bytes.toString('latin1', 0, HAS_PARENT.length) === HAS_PARENT)
     return skipFrom(brace);

@@ -1,4 +1,5 @@
 import { presentName } from '../catalog/tools.ts';
+import { sum } from '../collections.ts';
 import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../json.ts';
 import { charsOf } from './content.ts';
 import type { Part, PartKind } from './facts.ts';
@@ -77,13 +78,21 @@ export const STARTUP_RECORDS: ReadonlyMap<string, (payload: JsonObject) => Start
   Object.entries(READERS),
 );
 
-// The line parser hands out the same object for the same bytes.
-const readBefore = new WeakMap<JsonObject, StartupRecord>();
+interface Measured extends StartupRecord {
+  /** Of its parts, with the breaks between them. */
+  chars: number;
+}
 
-function read(type: string, payload: JsonObject): StartupRecord | undefined {
-  const record = readBefore.get(payload) ?? STARTUP_RECORDS.get(type)?.(payload);
-  if (record) readBefore.set(payload, record);
-  return record;
+// The line parser hands out the same object for the same bytes.
+const readBefore = new WeakMap<JsonObject, Measured>();
+
+function read(type: string, payload: JsonObject): Measured | undefined {
+  const reader = STARTUP_RECORDS.get(type);
+  const known = reader && readBefore.get(payload);
+  if (!reader || known) return known;
+  const { parts, replaces, removes } = reader(payload);
+  const chars = sum(parts, ([kind, , chars]) => chars + (SEPARATOR_CHARS[kind] ?? 0));
+  return readBefore.set(payload, { parts, replaces, removes, chars }).get(payload);
 }
 
 /** Text that goes out with the first request, where several sources may share a name. */
@@ -99,9 +108,10 @@ export function asLate([kind, name, chars]: Part): Part {
 }
 
 function addBeforeReply(startup: Startup, { parts, replaces = [], removes }: StartupRecord): void {
-  const outdated = ([kind, name]: Part): boolean =>
-    replaces.includes(kind) || (kind === removes?.[0] && removes[1].includes(name));
-  startup.parts = startup.parts.filter((known) => !outdated(known)).concat(parts);
+  const outdated = (known: Part): boolean =>
+    replaces.includes(known[0]) || (known[0] === removes?.[0] && removes[1].includes(known[1]));
+  const outdatesAny = replaces.length > 0 || removes?.[1].length;
+  startup.parts = (outdatesAny ? startup.parts.filter((known) => !outdated(known)) : startup.parts).concat(parts);
 }
 
 /** Folds in an attachment, or a request's shape, given how far the conversation has come. */
@@ -116,8 +126,7 @@ export function addStartupRecord(
   const listsSchemas = record?.replaces?.includes('tool') ?? false;
   if (phase === 'before-reply') {
     if (record) addBeforeReply(startup, record);
-    const itemized = record?.parts.reduce((sum, [kind, , chars]) => sum + chars + (SEPARATOR_CHARS[kind] ?? 0), 0);
-    addText(startup, 'reminder', type, renderedChars - (itemized ?? 0));
+    addText(startup, 'reminder', type, renderedChars - (record?.chars ?? 0));
   } else if (record && type !== 'shape') {
     // The snapshot with the first request's schemas is written only after the reply.
     const describesFirstRequest = listsSchemas && !startup.hasSchemas && phase === 'fresh';

@@ -1,12 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { READER_VERSION } from '../transcript/facts.ts';
 import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
-import { readInParallel } from '../transcript/pool.ts';
+import { readInParallel } from './pool.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
-import { parameter, type Store } from './database.ts';
-import { type Forgotten, loadForgotten } from './forget.ts';
-import { settleOwners } from './owners.ts';
-import { renewActivity } from './renew-activity.ts';
+import { parameter, type Store } from '../store/database.ts';
+import { type Forgotten, loadForgotten } from '../store/forget.ts';
+import { settleOwners } from '../store/owners.ts';
+import { renewActivity } from '../store/renew-activity.ts';
 import { BatchWriter, stampOf } from './writer.ts';
 
 export interface IngestOptions {
@@ -85,13 +85,13 @@ export async function ingest(store: Store, options: IngestOptions): Promise<Inge
   // Whole seconds, which every file system can keep.
   const now = Math.floor(Date.now() / 1000) * 1000;
   const filesByPath = new Map(pending.map(({ file }) => [file.path, file]));
+  const writer = new BatchWriter(store, options.projectOf, forgotten);
   const results = readInParallel(
     pending.map(({ job }) => job),
+    writer.factColumns,
     options.threads ?? threadsFor(pending),
     options.read,
   );
-
-  const writer = new BatchWriter(store, options.projectOf, forgotten);
 
   async function writeFor(ms: number): Promise<boolean> {
     const commitAt = performance.now() + ms;

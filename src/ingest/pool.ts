@@ -1,0 +1,73 @@
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { packageFile } from '../package-file.ts';
+import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
+import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
+import type { FactColumns } from './pack.ts';
+import type { Parcel } from './worker.ts';
+
+/** Reads the jobs on `threads` threads, this one among them. One file's batches come in order. */
+export async function* readInParallel(
+  jobs: ReadJob[],
+  columns: FactColumns,
+  threads: number,
+  options?: ReadOptions,
+): AsyncGenerator<ReadResult> {
+  const shared: SharedJobs = { jobs, columns, counters: new Int32Array(new SharedArrayBuffer(8)) };
+  // Inlining costs the optimiser more than it wins back within one ingest, on cores that the readers need.
+  if (threads > 1 && !process.env.NOFLAG) (await import('node:v8')).setFlagsFromString('--no-turbo-inlining');
+  const inbox: Parcel[] = [];
+  const failures: unknown[] = [];
+  let running = threads - 1;
+  let wake = (): void => {};
+  const workers = Array.from({ length: running }, () => {
+    const { port1: port, port2: theirs } = new MessageChannel();
+    port.on('message', (parcel: Parcel) => {
+      inbox.push(parcel);
+      wake();
+    });
+    const thread = new Worker(packageFile('dist/worker.js'), {
+      workerData: { shared, port: theirs },
+      transferList: [theirs],
+    }).on('error', (error) => {
+      failures.push(error);
+      wake();
+    });
+    return { port, thread };
+  });
+
+  // While this thread reads, it gives the event loop no turn, and fetches its messages itself.
+  function nextParcel(): Parcel | undefined {
+    let parcel = inbox.shift();
+    for (const { port } of workers) parcel ??= receiveMessageOnPort(port)?.message;
+    return typeof parcel === 'string' ? JSON.parse(parcel) : parcel;
+  }
+
+  function* takeParcels(): Generator<ReadResult> {
+    if (failures.length > 0) throw failures[0];
+    for (let parcel = nextParcel(); parcel; parcel = nextParcel()) {
+      Atomics.sub(shared.counters, UNWRITTEN_PARCELS, 1);
+      Atomics.notify(shared.counters, UNWRITTEN_PARCELS);
+      if (parcel.isLast) running -= 1;
+      yield* parcel.results;
+    }
+  }
+
+  try {
+    for (const result of readJobs(shared, options)) {
+      yield result;
+      for (const other of takeParcels()) yield other;
+    }
+    while (running > 0) {
+      if (inbox.length + failures.length === 0)
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      for (const other of takeParcels()) yield other;
+    }
+  } finally {
+    for (const { port, thread } of workers) {
+      port.close();
+      void thread.terminate();
+    }
+  }
+}

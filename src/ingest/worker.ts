@@ -1,0 +1,30 @@
+import { type MessagePort, workerData } from 'node:worker_threads';
+import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
+
+/** Results travel together, since a message costs as much as a small file does. */
+export interface Parcel {
+  results: ReadResult[];
+  isLast: boolean;
+}
+
+const PARCEL_MS = 10;
+/** Reading can outrun the one writer, and what waits for it takes memory. */
+const MAX_UNWRITTEN_PARCELS = 32;
+
+const { shared, port }: { shared: SharedJobs; port: MessagePort } = workerData;
+let results: ReadResult[] = [];
+let sendAt = 0;
+
+function send(isLast: boolean): void {
+  port.postMessage(process.env.J ? JSON.stringify({results,isLast}) : { results, isLast } satisfies Parcel);
+  const unwritten = Atomics.add(shared.counters, UNWRITTEN_PARCELS, 1) + 1;
+  if (unwritten > MAX_UNWRITTEN_PARCELS) Atomics.wait(shared.counters, UNWRITTEN_PARCELS, unwritten);
+  results = [];
+  sendAt = performance.now() + PARCEL_MS;
+}
+
+for (const result of readJobs(shared)) {
+  results.push(result);
+  if (performance.now() >= sendAt) send(false);
+}
+send(true);
