@@ -1,8 +1,8 @@
 import { BUILT_IN_TOOLS, presentName, workOf } from '../catalog/tools.ts';
 import { digest } from '../digest.ts';
-import { asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
-import { charsOf, textsOf } from './content.ts';
+import { asCount, asName, asObject, asText } from '../json.ts';
 import { addEvent, type Conversation, type OpenCall, type Row, takeTime } from './conversation.ts';
+import type { ToolResult, ToolUse } from './entry.ts';
 import type { CallFact, Facts } from './facts.ts';
 import { failureCause, REFUSALS } from './failure-cause.ts';
 import { classifyCommand } from './shell.ts';
@@ -15,7 +15,7 @@ const LONGEST_CALL_MS = 2 * 3_600_000;
 
 function inputDigest(call: OpenCall): string {
   // The description is the model's comment on a call, and no part of what it does.
-  call.inputDigest ??= digest(call.fact.tool + JSON.stringify({ ...asObject(call.block?.input), description: undefined }));
+  call.inputDigest ??= digest(call.fact.tool + JSON.stringify({ ...call.use?.input, description: undefined }));
   return call.inputDigest;
 }
 
@@ -27,33 +27,33 @@ function report(call: OpenCall, facts: Facts): void {
 /** Reports the calls that still wait for a result, and forgets their arguments. */
 export function reportOpenCalls({ openCalls }: Conversation, facts: Facts): void {
   for (const call of openCalls) {
-    if (call.block === undefined) continue;
+    if (call.use === undefined) continue;
     report({ fact: { ...call.fact }, spawn: call.spawn && { ...call.spawn } }, facts);
     try {
       inputDigest(call);
     } catch {
       // Arguments too deep to write out cannot be compared, which loses no count.
     }
-    call.block = undefined;
+    call.use = undefined;
   }
 }
 
-function describe(row: Row, call: OpenCall, block: JsonObject): void {
+function describe(row: Row, call: OpenCall, use: ToolUse): void {
   const { fact } = call;
   const work = workOf(fact.tool);
-  if (work === 'read' || work === 'edit') {
-    call.longestMs = LONGEST_FILE_CALL_MS;
-    return;
-  }
-  const input = asObject(block.input);
   if (work === 'shell') {
+    const { input } = use;
     const { program, habit } = classifyCommand(asText(input.command));
     fact.target = program;
     call.longestMs = asCount(input.timeout) ?? DEFAULT_SHELL_TIMEOUT_MS;
     if (habit && input.run_in_background !== true) addEvent(row, fact.id, habit);
+  } else if (work === 'read' || work === 'edit') {
+    call.longestMs = LONGEST_FILE_CALL_MS;
   } else if (fact.tool === 'Skill' || fact.tool === 'SlashCommand') {
+    const { input } = use;
     fact.target = asName(/^\/?(\S*)/.exec(asText(input.skill ?? input.command).trim())?.[1]);
   } else if (fact.tool === 'Agent') {
+    const { input } = use;
     fact.target = asName(input.subagent_type);
     call.promptDigest = digest(asText(input.prompt));
     call.spawn = {
@@ -67,18 +67,24 @@ function describe(row: Row, call: OpenCall, block: JsonObject): void {
       completedAt: null,
     };
   } else if (fact.tool.includes('McpResource')) {
-    fact.target = asName(input.server);
+    fact.target = asName(use.input.server);
   } else if (BUILT_IN_TOOLS.get(fact.tool)?.waitsForUser) {
     call.longestMs = 0;
   }
 }
 
-export function readCall(row: Row, block: JsonObject): void {
+function placeOf(openCalls: readonly OpenCall[], id: unknown): number {
+  let index = openCalls.length - 1;
+  while (index >= 0 && openCalls[index]?.fact.id !== id) index -= 1;
+  return index;
+}
+
+export function readCall(row: Row, use: ToolUse): void {
   const { conversation, at, line } = row;
   const { openCalls, request } = conversation;
-  const id = asName(block.id);
-  if (id === null || openCalls.some((open) => open.fact.id === id)) return;
-  const tool = presentName(asName(block.name) ?? '(unnamed)');
+  const { id } = use;
+  if (id === null || placeOf(openCalls, id) >= 0) return;
+  const tool = presentName(use.name ?? '(unnamed)');
   const fact: CallFact = {
     id,
     at,
@@ -90,34 +96,34 @@ export function readCall(row: Row, block: JsonObject): void {
     streak: null,
     waitMs: 0,
   };
-  const call: OpenCall = { fact, block };
-  describe(row, call, block);
+  const call: OpenCall = { fact, use, longestMs: undefined, spawn: undefined, inputDigest: undefined, promptDigest: undefined };
+  describe(row, call, use);
   const abandoned = openCalls.push(call) > MAX_OPEN_CALLS ? openCalls.shift() : undefined;
   if (abandoned) report(abandoned, row.facts);
   if (request) {
     request.calls += 1;
     // Paging through one file depends on the page before.
-    request.loneRead = request.calls === 1 && tool === 'Read' && asObject(block.input).offset === undefined ? [id, line] : null;
+    request.loneRead = request.calls === 1 && tool === 'Read' && use.input.offset === undefined ? [id, line] : null;
   }
   if (conversation.refused !== null && conversation.refused === inputDigest(call)) addEvent(row, id, 'repeat-refused');
 }
 
-export function readResult(row: Row, block: JsonObject): void {
-  const { conversation, record } = row;
-  const index = conversation.openCalls.findIndex((open) => open.fact.id === block.tool_use_id);
-  const [call] = index < 0 ? [] : conversation.openCalls.splice(index, 1);
+export function readResult(row: Row, { callId, chars, error }: ToolResult): void {
+  const { conversation, entry } = row;
+  const index = placeOf(conversation.openCalls, callId);
+  const call = index < 0 ? undefined : conversation.openCalls.splice(index, 1)[0];
   if (!call) return;
   const { fact, spawn } = call;
   report(call, row.facts);
-  fact.resultChars = charsOf(block.content);
-  if (block.is_error === true) {
-    fact.failure = failureCause(fact.tool, textsOf(block.content).join('\n'), record.toolDenialKind);
+  fact.resultChars = chars;
+  if (error !== null) {
+    fact.failure = failureCause(fact.tool, error, entry.fields.toolDenialKind);
     fact.streak = conversation.failureStreak + 1;
   }
   conversation.failureStreak = fact.streak ?? 0;
   fact.waitMs += takeTime(row, fact.failure === 'rejected-by-user' ? 0 : (call.longestMs ?? LONGEST_CALL_MS));
   if (spawn) {
-    const { agentId, resolvedModel, status } = asObject(record.toolUseResult);
+    const { agentId, resolvedModel, status } = asObject(entry.fields.toolUseResult);
     spawn.agentId ??= asName(agentId);
     spawn.resolvedModel = asName(agentId) && asName(resolvedModel);
     spawn.completedAt = status === 'completed' && asName(agentId) ? row.at : null;

@@ -6,12 +6,6 @@ export function textsOf(content: unknown): string[] {
   return asArray(content).map((block) => (typeof block === 'string' ? block : asText(asObject(block).text)));
 }
 
-/** Stands for a text that was measured without being decoded. */
-export class MeasuredText {
-  constructor(readonly length: number) {}
-}
-
 export function charsOf(content: unknown): number {
-  if (content instanceof MeasuredText) return content.length;
   return typeof content === 'string' ? content.length : textsOf(content).reduce((sum, text) => sum + text.length, 0);
 }

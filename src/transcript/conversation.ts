@@ -1,4 +1,4 @@
-import { asName, type JsonObject } from '../json.ts';
+import type { Entry, ToolUse } from './entry.ts';
 import type { CallFact, EventFact, Facts, RequestFact, SpawnFact, TranscriptFact } from './facts.ts';
 import type { Startup } from './startup.ts';
 
@@ -8,7 +8,7 @@ export interface OpenCall {
   /** Beyond this the wait was for the user, at a permission prompt. */
   longestMs?: number;
   /** Held only until a checkpoint, which keeps its digest. */
-  block?: JsonObject;
+  use?: ToolUse;
   inputDigest?: string;
   /** Inline subagents (client 1.0) are tied to their call by the prompt alone. */
   promptDigest?: string;
@@ -44,7 +44,7 @@ export interface Conversation {
 
 /** A record, with where it stands and where its facts go. */
 export interface Row {
-  record: JsonObject;
+  entry: Entry;
   conversation: Conversation;
   facts: Facts;
   line: number;
@@ -101,8 +101,8 @@ export function takeTime({ conversation, at }: Row, longestMs: number): number {
 }
 
 /** An id that copies of the row share. */
-export function rowId({ record, conversation, at, line }: Row): string {
-  return asName(record.uuid) ?? `${conversation.transcript.key}@${at || line}`;
+export function rowId({ entry, conversation, at, line }: Row): string {
+  return entry.uuid ?? `${conversation.transcript.key}@${at || line}`;
 }
 
 export function addEvent(row: Row, id: string, kind: EventFact['kind'], details: Partial<EventFact> = {}): void {

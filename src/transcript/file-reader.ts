@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { digest } from '../digest.ts';
-import { asName, asObject, type JsonObject } from '../json.ts';
+import { asName, asObject } from '../json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
+import { type Entry, entryOf } from './entry.ts';
 import { type Facts, noFacts, type TranscriptBatch } from './facts.ts';
 import { storedParts } from './stored-parts.ts';
 import { reportRequest } from './requests.ts';
@@ -23,11 +24,6 @@ interface SavedState {
 interface Reading {
   conversation: Conversation;
   facts: Facts;
-}
-
-function timeOf({ timestamp }: JsonObject): number | null {
-  const time = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
-  return time > 0 && time < 1e13 ? time : null;
 }
 
 /** Sorts the records of one file into its conversations, and collects their facts. */
@@ -51,30 +47,30 @@ export class FileReader {
     this.inlineRows = new Map(state.inlineRows);
   }
 
-  read(record: JsonObject, line: number): void {
-    const progress = asObject(record.data);
-    const copy = record.type === 'progress' && progress.type === 'agent_progress';
-    const own = copy ? asObject(progress.message) : record;
-    const isConversationRow = CONVERSATION_ROWS.has(own.type);
+  read(entry: Entry, line: number): void {
+    const progress = entry.type === 'progress' ? asObject(entry.fields.data) : undefined;
+    const copy = progress?.type === 'agent_progress';
+    const own = copy ? entryOf(asObject(progress.message)) : entry;
     // A conversation's first row can be a hook's progress.
-    const isRoot = own.type === 'progress' && own.parentUuid === null;
-    if (!isConversationRow && !isRoot && !OTHER_ROWS.has(own.type)) return;
+    const isConversationRow =
+      CONVERSATION_ROWS.has(own.type) || (own.type === 'progress' && own.fields.parentUuid === null);
+    if (!isConversationRow && !OTHER_ROWS.has(own.type)) return;
 
-    const session = asName(record.sessionId) ?? this.readings[0]?.conversation.transcript.session ?? this.namedSession;
+    const session = entry.origin.sessionId ?? this.readings[0]?.conversation.transcript.session ?? this.namedSession;
     const agentId = copy
-      ? (asName(progress.agentId ?? record.parentToolUseID) ?? 'copied')
-      : this.agentOf(record, session);
+      ? (asName(progress.agentId ?? entry.fields.parentToolUseID) ?? 'copied')
+      : this.agentOf(entry, session);
     const { conversation, facts } = this.readingOf(session, agentId, copy);
     const { transcript } = conversation;
-    const time = timeOf(own);
-    if (copy) transcript.spawnId ??= asName(record.parentToolUseID);
-    if (own.type !== 'api-request-shape' && !own.forkedFrom) transcript.openedAt ??= time;
-    if (isConversationRow || isRoot) {
-      conversation.fresh ??= !own.parentUuid;
+    const { time } = own;
+    if (copy) transcript.spawnId ??= asName(entry.fields.parentToolUseID);
+    if (own.type !== 'api-request-shape' && !own.origin.isForked) transcript.openedAt ??= time;
+    if (isConversationRow) {
+      conversation.fresh ??= own.parentUuid === null;
       transcript.startedAt ??= time;
       if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
     }
-    readRow({ record: own, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
+    readRow({ entry: own, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
   }
 
   /** Hands over what has been learnt since the last call, and the state to go on from. */
@@ -109,15 +105,16 @@ export class FileReader {
     return reading;
   }
 
-  private agentOf(record: JsonObject, session: string): string | null {
-    if (this.namedAgent !== null) return asName(record.agentId) ?? this.namedAgent;
-    if (record.isSidechain !== true) return record.isSidechain === undefined ? asName(record.agentId) : null;
-    return asName(record.agentId) ?? this.inlineAgentOf(record, session);
+  private agentOf(entry: Entry, session: string): string | null {
+    const { agentId, isSidechain } = entry.origin;
+    if (this.namedAgent !== null) return agentId ?? this.namedAgent;
+    if (!isSidechain) return isSidechain === null ? agentId : null;
+    return agentId ?? this.inlineAgentOf(entry, session);
   }
 
-  private inlineAgentOf(record: JsonObject, session: string): string {
-    const uuid = asName(record.uuid) ?? 'inline';
-    const parent = asName(record.parentUuid);
+  private inlineAgentOf(entry: Entry, session: string): string {
+    const uuid = entry.uuid ?? 'inline';
+    const parent = entry.parentUuid;
     const latest = (): string | undefined => [...this.inlineRows.values()].at(-1);
     const continued = parent === null ? undefined : (this.inlineRows.get(parent) ?? latest());
     const agentId = continued ?? uuid;
@@ -127,7 +124,7 @@ export class FileReader {
       this.inlineRows.delete(oldest);
     }
     if (continued === undefined) {
-      const prompt = digest(textsOf(asObject(record.message).content).join(''));
+      const prompt = digest(textsOf(asObject(entry.fields.message).content).join(''));
       const { openCalls } = this.readingOf(session, null, false).conversation;
       const call = openCalls.find(({ promptDigest, spawn }) => promptDigest === prompt && !spawn?.agentId);
       if (call?.spawn) {

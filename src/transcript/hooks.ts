@@ -95,7 +95,7 @@ export function readHookAttachment(row: Row, attachment: JsonObject, renderedCha
 }
 
 export function readStopHookSummary(row: Row): void {
-  const { hookInfos, hookErrors, toolUseID, hookLabel } = row.record;
+  const { hookInfos, hookErrors, toolUseID, hookLabel } = row.entry.fields;
   const trigger = { hookEvent: asName(hookLabel) ?? 'Stop', toolUseID };
   // Slowest first: they ran in parallel, so that one is what the user waited for.
   const hooks = asArray(hookInfos)

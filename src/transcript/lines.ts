@@ -29,21 +29,38 @@ function readLongLine(fd: number, start: number, chunk: Buffer): Line {
 }
 
 /** The lines of a file from `start`, read through the caller's `chunk`. */
-export function* readLines(fd: number, start: number, chunk: Buffer): Generator<Line> {
-  let position = start;
-  for (;;) {
-    const filled = chunk.subarray(0, readSync(fd, chunk, 0, chunk.length, position));
-    let from = 0;
-    for (let newline = filled.indexOf(NEWLINE); newline >= 0; newline = filled.indexOf(NEWLINE, from)) {
-      yield { bytes: filled.subarray(from, newline), end: position + newline + 1, terminated: true };
-      from = newline + 1;
-    }
-    if (from === filled.length && filled.length < chunk.length) return;
-    position += from;
-    if (from > 0) continue;
-    const line = readLongLine(fd, position, chunk);
-    yield line;
-    if (!line.terminated) return;
-    position = line.end;
+export class LineReader {
+  /** What has been read into the chunk, where in the file that starts, and how much of it is handed out. */
+  private filled: Buffer;
+  private used = 0;
+
+  constructor(
+    private readonly fd: number,
+    private position: number,
+    private readonly chunk: Buffer,
+  ) {
+    this.filled = this.read();
+  }
+
+  next(): Line | undefined {
+    const { filled, used } = this;
+    const newline = filled.indexOf(NEWLINE, used);
+    if (newline < 0) return this.nextAfterChunk();
+    this.used = newline + 1;
+    return { bytes: filled.subarray(used, newline), end: this.position + this.used, terminated: true };
+  }
+
+  private nextAfterChunk(): Line | undefined {
+    const { filled, used, chunk } = this;
+    if (used === filled.length && filled.length < chunk.length) return undefined;
+    const line = used === 0 ? readLongLine(this.fd, this.position, chunk) : undefined;
+    this.position = line?.end ?? this.position + used;
+    this.used = 0;
+    this.filled = line?.terminated === false ? chunk.subarray(0, 0) : this.read();
+    return line ?? this.next();
+  }
+
+  private read(): Buffer {
+    return this.chunk.subarray(0, readSync(this.fd, this.chunk, 0, this.chunk.length, this.position));
   }
 }

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Batch, Checkpoint } from './facts.ts';
 import { FileReader } from './file-reader.ts';
-import { readLines } from './lines.ts';
+import { LineReader } from './lines.ts';
 import { readMeta } from './meta.ts';
 import { type LineParser, type ParsedLine, parseLine } from './records.ts';
 import { parseLineQuickly } from './shortcuts.ts';
@@ -27,7 +27,7 @@ export const DEFAULT_READ_OPTIONS: ReadOptions = {
 };
 
 const SAMPLE_BYTES = 1024;
-const TOO_LONG: ParsedLine = { records: [], damage: 'too-long', cutShort: false };
+const TOO_LONG: ParsedLine = { entries: [], damage: 'too-long', cutShort: false };
 const sample = Buffer.alloc(SAMPLE_BYTES);
 
 /** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
@@ -40,6 +40,43 @@ function fingerprint(fd: number, offset: number): string {
   return sampleAt(0) + sampleAt(Math.max(0, offset - SAMPLE_BYTES));
 }
 
+/** Where reading has got to, and what was wrong on the way. */
+interface Stretch {
+  offset: number;
+  line: number;
+  damage: Batch['damage'];
+}
+
+function readEntries(reader: FileReader, { entries, damage }: ParsedLine, stretch: Stretch): void {
+  const { line } = stretch;
+  if (damage) stretch.damage.push({ line, kind: damage });
+  for (let i = 0; i < entries.length; i++) {
+    try {
+      reader.read(entries[i]!, line);
+    } catch (error) {
+      // Measuring a schema or an argument that is nested thousands deep overflows the stack.
+      if (!(error instanceof RangeError)) throw error;
+      stretch.damage.push({ line, kind: 'too-deep' });
+    }
+  }
+}
+
+/** Reads a batch's worth of lines. True at the end of the file. */
+function readStretch(lines: LineReader, reader: FileReader, stretch: Stretch, options: ReadOptions): boolean {
+  for (const limit = stretch.offset + options.batchBytes; stretch.offset < limit; ) {
+    const line = lines.next();
+    if (!line) return true;
+    const { bytes, end, terminated } = line;
+    // Only the plain parse can tell whether the client has finished writing a last line.
+    const parsed = bytes === null ? TOO_LONG : (terminated ? options.parse : parseLine)(bytes);
+    if (!terminated && parsed.cutShort) return true;
+    readEntries(reader, parsed, stretch);
+    stretch.offset = end;
+    if (terminated) stretch.line += 1;
+  }
+  return false;
+}
+
 /** Reads what is new in a transcript file. The last batch is marked `finished`. */
 export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_READ_OPTIONS): Generator<Batch> {
   const fd = openSync(job.path, 'r');
@@ -50,47 +87,18 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
         : null;
     const reader = new FileReader(job.path, resumed?.state);
     const meta = job.hasMeta ? readMeta(job.path) : null;
-    let { offset, line } = resumed ?? { offset: 0, line: 1 };
-    let batchStart = offset;
-    let damage: Batch['damage'] = [];
-
-    const takeBatch = (finished: boolean): Batch => {
+    const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
+    const lines = new LineReader(fd, stretch.offset, options.chunk);
+    for (let finished = false; !finished; ) {
+      const fromStart = stretch.offset === 0;
+      finished = readStretch(lines, reader, stretch, options);
+      const { offset, line } = stretch;
       const { transcripts, state } = reader.takeBatch();
       const own = transcripts.find(({ fact }) => fact.agentId === reader.namedAgent);
       if (own && meta) Object.assign(own.fact, meta);
       const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };
-      const batch = {
-        path: job.path,
-        fromStart: batchStart === 0,
-        finished,
-        transcripts,
-        damage,
-        checkpoint,
-      };
-      batchStart = offset;
-      damage = [];
-      return batch;
-    };
-
-    for (const { bytes, end, terminated } of readLines(fd, offset, options.chunk)) {
-      // Only the plain parse can tell whether the client has finished writing a last line.
-      const parsed = bytes === null ? TOO_LONG : (terminated ? options.parse : parseLine)(bytes);
-      if (!terminated && parsed.cutShort) break;
-      if (parsed.damage) damage.push({ line, kind: parsed.damage });
-      for (const record of parsed.records) {
-        try {
-          reader.read(record, line);
-        } catch (error) {
-          // Measuring a schema or an argument that is nested thousands deep overflows the stack.
-          if (!(error instanceof RangeError)) throw error;
-          damage.push({ line, kind: 'too-deep' });
-        }
-      }
-      offset = end;
-      if (terminated) line += 1;
-      if (offset - batchStart >= options.batchBytes) yield takeBatch(false);
+      yield { path: job.path, fromStart, finished, transcripts, damage: stretch.damage.splice(0), checkpoint };
     }
-    yield takeBatch(true);
   } finally {
     closeSync(fd);
   }

@@ -1,9 +1,10 @@
 import { isObject, type JsonObject, parseJson } from '../json.ts';
 import { matchBrackets } from './brackets.ts';
+import { type Entry, entryOf } from './entry.ts';
 import type { DamageKind } from './facts.ts';
 
 export interface ParsedLine {
-  records: JsonObject[];
+  entries: Entry[];
   damage?: DamageKind;
   /** The line stops short of a record's end, so the client may still be writing it. */
   cutShort?: boolean;
@@ -23,21 +24,21 @@ function isRecord(value: unknown): value is JsonObject {
 }
 
 function salvage(bytes: Buffer): ParsedLine {
-  const records: JsonObject[] = [];
+  const entries: Entry[] = [];
   let lastEnd = 0;
   let budget = SALVAGE_PASSES * bytes.length + HARMLESS_BYTES;
   for (let start = bytes.indexOf(OBJECT_START); start >= 0 && budget > 0; ) {
     const { shape, end } = matchBrackets(bytes, start);
     const value = shape === 'closed' ? parseJson(bytes.toString('utf8', start, end)) : undefined;
     if (isRecord(value)) {
-      records.push(value);
+      entries.push(entryOf(value));
       // One that stands where a value would may yet turn out to be part of a longer record.
       lastEnd = /[:,[]/.test(bytes.toString('latin1', start - 1, start)) ? 0 : end;
     }
     budget -= end - start;
     start = bytes.indexOf(OBJECT_START, value === undefined ? start + 1 : end);
   }
-  return { records, damage: 'damaged', cutShort: lastEnd < bytes.length - 1 || lastEnd === 0 };
+  return { entries, damage: 'damaged', cutShort: lastEnd < bytes.length - 1 || lastEnd === 0 };
 }
 
 export function isAbsurd(bytes: Buffer): boolean {
@@ -46,10 +47,10 @@ export function isAbsurd(bytes: Buffer): boolean {
 
 /** The plain parse: every record on a line, and whether anything was wrong with it. */
 export function parseLine(bytes: Buffer): ParsedLine {
-  if (isAbsurd(bytes)) return { records: [], damage: 'too-deep' };
+  if (isAbsurd(bytes)) return { entries: [], damage: 'too-deep' };
   // Trimming also drops a byte order mark and a carriage return.
   const text = bytes.toString('utf8').trim();
-  if (text === '') return { records: [] };
+  if (text === '') return { entries: [] };
   const value = parseJson(text);
-  return isObject(value) ? { records: [value] } : salvage(bytes);
+  return isObject(value) ? { entries: [entryOf(value)] } : salvage(bytes);
 }

@@ -1,4 +1,3 @@
-import { asArray, asCount, asName, asObject, type JsonObject } from '../json.ts';
 import {
   addEvent,
   type Conversation,
@@ -8,6 +7,7 @@ import {
   rowId,
   takeTime,
 } from './conversation.ts';
+import type { Reply, Usage } from './entry.ts';
 import type { Facts, RequestFact } from './facts.ts';
 import { asLate } from './startup.ts';
 
@@ -15,12 +15,8 @@ import { asLate } from './startup.ts';
 const LONGEST_REPLY_MS = 30 * 60_000;
 const SERIAL_READS = 4;
 
-function promptTokens(usage: JsonObject): number {
-  return (
-    (asCount(usage.input_tokens) ?? 0) +
-    (asCount(usage.cache_creation_input_tokens) ?? 0) +
-    (asCount(usage.cache_read_input_tokens) ?? 0)
-  );
+function promptTokens({ input, cacheRead, cacheWrite }: Usage | RequestFact): number {
+  return input + cacheRead + cacheWrite;
 }
 
 function newRequest({ at }: Row, id: string, model: string | null): RequestFact {
@@ -43,29 +39,27 @@ function newRequest({ at }: Row, id: string, model: string | null): RequestFact 
 }
 
 /** Usage is repeated on each line of a message. The last has the final output count. */
-function addUsage(fact: RequestFact, usage: JsonObject): void {
-  const output = asCount(usage.output_tokens) ?? 0;
-  if (output < fact.output) return;
-  fact.output = output;
-  fact.input = asCount(usage.input_tokens) ?? 0;
-  fact.cacheRead = asCount(usage.cache_read_input_tokens) ?? 0;
-  fact.cacheWrite = asCount(usage.cache_creation_input_tokens) ?? 0;
-  fact.cacheWrite1h = Math.min(fact.cacheWrite, asCount(asObject(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0);
-  if (usage.speed === 'fast') fact.fast = 1;
-  if (usage.inference_geo === 'us') fact.usOnly = 1;
+function addUsage(fact: RequestFact, usage: Usage): void {
+  if (usage.output < fact.output) return;
+  fact.output = usage.output;
+  fact.input = usage.input;
+  fact.cacheRead = usage.cacheRead;
+  fact.cacheWrite = usage.cacheWrite;
+  fact.cacheWrite1h = Math.min(usage.cacheWrite, usage.cacheWrite1h);
+  if (usage.isFast) fact.fast = 1;
+  if (usage.isUsOnly) fact.usOnly = 1;
 }
 
-function continues(open: OpenRequest, { record }: Row, messageId: string | null, usage: JsonObject): boolean {
+function continues(open: OpenRequest, { messageId, hasRequestId, usage }: Reply): boolean {
   if (messageId === null || open.messageId !== messageId) return false;
-  if (record.requestId || !open.answered) return true;
+  if (hasRequestId || !open.answered) return true;
   // A gateway may give every response the same id. The next turn then shows in a longer prompt.
-  const { input, cacheRead, cacheWrite } = open.fact;
-  return promptTokens(usage) === input + cacheRead + cacheWrite;
+  return (usage ? promptTokens(usage) : 0) === promptTokens(open.fact);
 }
 
 export function reportRequest({ request }: Conversation, facts: Facts): void {
   if (!request?.unreported) return;
-  facts.requests.push({ ...request.fact });
+  facts.requests.push(request.fact);
   request.unreported = false;
 }
 
@@ -77,13 +71,13 @@ function countLoneReads(row: Row, previous: OpenRequest | null): void {
   }
 }
 
-function openRequest(row: Row, messageId: string | null, model: string | null): OpenRequest {
-  const { conversation, record, at } = row;
+function openRequest(row: Row, { messageId, model, hasRequestId }: Reply): OpenRequest {
+  const { conversation, at } = row;
   const { transcript, startup, request: previous } = conversation;
   reportRequest(conversation, row.facts);
   countLoneReads(row, previous);
   // Only the API's own message ids are unique, and those come with a request id.
-  const id = messageId !== null && record.requestId ? messageId : `${messageId ?? ''} ${rowId(row)}`;
+  const id = messageId !== null && hasRequestId ? messageId : `${messageId ?? ''} ${rowId(row)}`;
   if (!hasReplied(conversation)) {
     transcript.firstRequest = id;
     transcript.firstRequestAt = at;
@@ -97,33 +91,33 @@ function openRequest(row: Row, messageId: string | null, model: string | null): 
   return conversation.request;
 }
 
+function readAdvice(row: Row, requestId: string, { iterations }: Reply): void {
+  for (const [index, { type, model, usage }] of iterations.entries()) {
+    if (type !== 'advisor_message') continue;
+    const advice = newRequest(row, `${requestId} advisor ${index}`, model);
+    addUsage(advice, usage);
+    row.facts.requests.push({ ...advice, advisor: 1, finished: 1 });
+  }
+}
+
 /** Reads one line of a response. A line that is only a `copy` in the parent's file has no usage to trust. */
-export function readResponse(row: Row, message: JsonObject, copy: boolean): OpenRequest {
+export function readResponse(row: Row, reply: Reply, copy: boolean): void {
   const { conversation } = row;
-  const usage = asObject(message.usage);
-  const messageId = asName(message.id);
+  const { usage, iterations } = reply;
   const open = conversation.request;
-  const request =
-    open && continues(open, row, messageId, usage) ? open : openRequest(row, messageId, asName(message.model));
+  const request = open && continues(open, reply) ? open : openRequest(row, reply);
   const { fact } = request;
   request.answered = false;
   fact.modelMs += takeTime(row, LONGEST_REPLY_MS);
-  if (copy || usage !== message.usage) return request;
+  if (copy || !usage) return;
 
   request.unreported = true;
   addUsage(fact, usage);
-  if (message.stop_reason) fact.finished = 1;
-  const iterations = asArray(usage.iterations).map(asObject);
-  for (const [index, iteration] of iterations.entries()) {
-    if (iteration.type !== 'advisor_message') continue;
-    const advice = newRequest(row, `${fact.id} advisor ${index}`, asName(iteration.model));
-    addUsage(advice, iteration);
-    row.facts.requests.push({ ...advice, advisor: 1, finished: 1 });
-  }
+  if (reply.hasStopped) fact.finished = 1;
+  if (iterations.length > 0) readAdvice(row, fact.id, reply);
   if (conversation.fresh && fact.id === conversation.transcript.firstRequest) {
     // The usage of a request with several iterations is their sum.
-    const tokens = promptTokens(iterations.find(({ type }) => type === 'message') ?? usage);
+    const tokens = promptTokens(iterations.find(({ type }) => type === 'message')?.usage ?? usage);
     conversation.transcript.startupTokens = tokens || conversation.transcript.startupTokens;
   }
-  return request;
 }

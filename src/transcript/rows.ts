@@ -16,56 +16,55 @@ const LONGEST_BACKGROUND_WAIT_MS = 3_600_000;
 
 const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
 
-function noteClient({ conversation: { transcript }, record }: Row): void {
-  transcript.cwd ??= asName(record.cwd, 4096);
-  transcript.version ??= asName(record.version, 40);
-  transcript.entrypoint ??= asName(record.entrypoint, 40);
+function noteClient({ conversation: { transcript }, entry: { origin } }: Row): void {
+  transcript.cwd ??= origin.cwd;
+  transcript.version ??= origin.version;
+  transcript.entrypoint ??= origin.entrypoint;
 }
 
-function readPrompt(row: Row, content: unknown): void {
-  const { conversation, record } = row;
+function readPrompt(row: Row): void {
+  const { conversation } = row;
+  const { message, isMeta, isCompactSummary } = row.entry.fields;
+  const { content } = asObject(message);
   const { transcript } = conversation;
   const texts = textsOf(content);
   const waitedMs = takeTime(row, LONGEST_BACKGROUND_WAIT_MS);
   if (AGENT_FINISHED.test(texts[0] ?? '')) addEvent(row, rowId(row), 'background-wait', { durationMs: waitedMs });
-  if (!record.isMeta) {
+  if (!isMeta) {
     conversation.refused = null;
     conversation.loneReads = 0;
     if (conversation.request) conversation.request.loneRead = null;
   }
   if (!hasReplied(conversation)) {
     if (transcript.agentId !== null && transcript.promptChars === null && texts[0] === 'Warmup') transcript.helper = 1;
-    if (record.isCompactSummary) conversation.fresh = false;
+    if (isCompactSummary) conversation.fresh = false;
     transcript.promptChars = (transcript.promptChars ?? 0) + charsOf(content);
   }
   for (const text of texts) {
-    const [, message, slash, name] = COMMAND.exec(text) ?? [];
-    if (name === undefined) continue;
-    const typed = message ? 'skill-typed' : 'command-typed';
+    const command = COMMAND.exec(text);
+    if (!command) continue;
+    const [, opensWithMessage, slash, name] = command;
+    const typed = opensWithMessage ? 'skill-typed' : 'command-typed';
     const kind = !slash && transcript.agentId !== null ? 'skill-preloaded' : typed;
     addEvent(row, `${rowId(row)} ${asName(name)}`, kind, { name: asName(name) });
   }
 }
 
 function readUser(row: Row): void {
-  const { content } = asObject(row.record.message);
-  const results = asArray(content)
-    .map(asObject)
-    .filter(({ type }) => type === 'tool_result');
+  const { results } = row.entry;
   if (row.conversation.request) row.conversation.request.answered = true;
-  for (const result of results) readResult(row, result);
+  for (let i = 0; i < results.length; i++) readResult(row, results[i]!);
   if (results.length > 0) return;
   noteClient(row);
-  readPrompt(row, content);
+  readPrompt(row);
 }
 
 function readAssistant(row: Row, copy: boolean): void {
-  const message = asObject(row.record.message);
-  if (message.model === '<synthetic>' || message !== row.record.message) takeTime(row, 0);
-  else readResponse(row, message, copy);
-  for (const block of asArray(message.content)) {
-    if (asObject(block).type === 'tool_use') readCall(row, asObject(block));
-  }
+  const { reply } = row.entry;
+  if (!reply || reply.model === '<synthetic>') takeTime(row, 0);
+  else readResponse(row, reply, copy);
+  const calls = reply?.calls ?? [];
+  for (let i = 0; i < calls.length; i++) readCall(row, calls[i]!);
 }
 
 function readStartupRecord({ conversation }: Row, type: string, payload: JsonObject, renderedChars: number): void {
@@ -86,15 +85,15 @@ function renderedCharsOf({ rendered, renderedRole }: JsonObject): number {
 }
 
 function readAttachment(row: Row): void {
-  const attachment = asObject(row.record.attachment);
+  const attachment = asObject(row.entry.fields.attachment);
   const type = asName(attachment.type, 60) ?? 'unknown';
-  const renderedChars = renderedCharsOf(row.record);
+  const renderedChars = renderedCharsOf(row.entry.fields);
   if (type.startsWith('hook_')) readHookAttachment(row, attachment, renderedChars);
   else readStartupRecord(row, type, attachment, renderedChars);
 }
 
 function readSystem(row: Row): void {
-  const { subtype, compactMetadata } = row.record;
+  const { subtype, compactMetadata } = row.entry.fields;
   if (subtype === 'stop_hook_summary') readStopHookSummary(row);
   if (subtype !== 'compact_boundary') return;
   const { durationMs, trigger } = asObject(compactMetadata);
@@ -110,11 +109,11 @@ function readSystem(row: Row): void {
 
 /** Reads one record of a conversation. A `copy` is a subagent's row as its parent's file repeats it. */
 export function readRow(row: Row, copy: boolean): void {
-  const { type, shape } = row.record;
+  const { type, fields } = row.entry;
   if (type !== 'user') noteClient(row);
   if (type === 'assistant') readAssistant(row, copy);
   else if (type === 'user') readUser(row);
   else if (type === 'attachment') readAttachment(row);
   else if (type === 'system') readSystem(row);
-  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(shape), 0);
+  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(fields.shape), 0);
 }

@@ -1,4 +1,5 @@
 import { asArray, asObject, isObject, type JsonObject, parseJson } from '../json.ts';
+import { entryOf } from './entry.ts';
 import { HARMLESS_BYTES, isAbsurd, type ParsedLine, parseLine } from './records.ts';
 import { skimReply } from './shortcuts/reply.ts';
 import { skimResult } from './shortcuts/result.ts';
@@ -12,7 +13,7 @@ import { STARTUP_RECORDS } from './startup.ts';
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 const LETTER_T = 0x74;
-const NOTHING: ParsedLine = { records: [] };
+const NOTHING: ParsedLine = { entries: [] };
 
 /** A row shows what it is at its start, if it is bookkeeping, or else around the brace of its first inner object. */
 const AROUND_BRACE = { before: 26, after: 64 };
@@ -93,9 +94,9 @@ function parseStartupRow(bytes: Buffer, type: string, key: string, start: number
   const spans = [payload, rendered].filter((span) => span !== undefined);
   const unparsed = spans.reduce((length, span) => length - (span.end - span.start), bytes.length);
   const row = payload && unparsed <= HARMLESS_BYTES ? parseAround(bytes, spans) : undefined;
-  const line = row ? { records: [row] } : parseLine(bytes);
-  if (!payload) remember(type, key, line.records[0]?.[key]);
-  if (!rendered) remember(type, 'rendered', line.records[0]?.rendered);
+  const line = row ? { entries: [entryOf(row)] } : parseLine(bytes);
+  if (!payload) remember(type, key, line.entries[0]?.fields[key]);
+  if (!rendered) remember(type, 'rendered', line.entries[0]?.fields.rendered);
   return line;
 }
 
@@ -114,7 +115,7 @@ export function parseLineQuickly(bytes: Buffer): ParsedLine {
   const brace = bytes.indexOf(OPEN_BRACE, 1);
   if (bytes[brace - 3] === 0x65 && bytes[brace - 4] === 0x67 && !isAbsurd(bytes)) {
     const row = bytes[brace + 2] === 0x72 ? skimResult(bytes, bytes.toString('latin1', 0, brace + 140)) : skimReply(bytes);
-    return row ? { records: [row] } : parseLine(bytes);
+    return row ? { entries: [row] } : parseLine(bytes);
   }
   const around =
     brace > AROUND_BRACE.before

@@ -1,9 +1,10 @@
-import type { JsonObject } from '../../json.ts';
-import { anyObject, Envelope, ID, ID_AND_TIME, parsePiece, ROW_START, TEXT } from './layout.ts';
+import { asName, asObject, type JsonObject } from '../../json.ts';
+import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
+import { anyObject, EnvelopeParser, ID, ID_AND_TIME, parsePiece, ROW_START, TEXT, timeAt } from './layout.ts';
 
 const { raw } = String;
 
-const COUNT = raw`(0|[1-9]\d*)`;
+const COUNT = raw`(0|[1-9]\d{0,11})`;
 const BLOCK = [
   `"type":"text","text":${TEXT}`,
   `"type":"thinking","thinking":${TEXT},"signature":${TEXT}`,
@@ -22,54 +23,59 @@ const REPLY = new RegExp(
     ROW_START,
     raw`\{(?:"model":${ID},)?"id":${ID},(?:"type":"message",)?"role":"assistant",(?:"model":${ID},)?`,
     raw`"content":\[\{(?:${BLOCK})\}\],`,
-    `"stop_reason":(?:null|${ID}),(?:"stop_(?:sequence|details)":null,)*"usage":${USAGE}`,
+    `"stop_reason":(?:null|"([a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*"usage":${USAGE}`,
     raw`(?:,"(?:stop_details|diagnostics|context_management)":(?:null|${anyObject(2)}))*\},`,
-    raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":${ID},(?:"requestRef":${TEXT},)?`,
+    raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":${TEXT},)?`,
     `([^{]*?)"type":"assistant",${ID_AND_TIME}`,
   ].join(''),
 );
 
 /** Most calls' arguments are never looked at. */
-class LazyCall {
-  readonly type = 'tool_use';
-
+class LazyCall implements ToolUse {
   constructor(
-    readonly id: string,
-    readonly name: string | undefined,
+    readonly id: string | null,
+    readonly name: string | null,
     private readonly inputJson: string,
   ) {}
 
-  get input(): unknown {
-    return parsePiece(this.inputJson);
+  get input(): JsonObject {
+    return asObject(parsePiece(this.inputJson));
   }
 }
 
-const envelope = new Envelope();
+const envelopes = new EnvelopeParser();
 
-export function skimReply(bytes: Buffer): JsonObject | undefined {
+export function skimReply(bytes: Buffer): Entry | undefined {
   const line = bytes.toString('latin1');
   const match = REPLY.exec(line);
-  const row = match && envelope.open(match[2] ?? '', match[19] ?? '', line.slice(match[0].length));
-  if (!row) return undefined;
-  row.parentUuid = match[1];
-  row.message = {
-    id: match[4],
-    model: match[5] ?? match[3],
-    content: match[6] === undefined ? undefined : [new LazyCall(match[6], match[7], match[8] ?? '')],
-    stop_reason: match[9],
-    usage: {
-      input_tokens: Number(match[10]),
-      cache_creation_input_tokens: Number(match[11]),
-      cache_read_input_tokens: Number(match[12]),
-      output_tokens: Number(match[14]),
-      cache_creation: { ephemeral_1h_input_tokens: Number(match[15] ?? match[13] ?? 0) },
-      inference_geo: match[16],
-      speed: match[17],
-    },
+  const envelope = match && envelopes.parse(match[2] ?? '', match[18] ?? '', line.slice(match[0].length));
+  if (!envelope) return undefined;
+  const usage: Usage = {
+    input: Number(match[10]),
+    output: Number(match[14]),
+    cacheRead: Number(match[12]),
+    cacheWrite: Number(match[11]),
+    cacheWrite1h: Number(match[15] ?? match[13] ?? 0),
+    isFast: match[17] === 'fast',
+    isUsOnly: match[16] === 'us',
   };
-  row.requestId = match[18];
-  row.type = 'assistant';
-  row.uuid = match[20];
-  row.timestamp = match[21];
-  return row;
+  const reply: Reply = {
+    messageId: asName(match[4]),
+    model: asName(match[5] ?? match[3]),
+    hasRequestId: true,
+    hasStopped: match[9] !== undefined,
+    usage,
+    iterations: NONE,
+    calls: match[8] === undefined ? NONE : [new LazyCall(asName(match[6]), asName(match[7]), match[8])],
+  };
+  return {
+    type: 'assistant',
+    uuid: asName(match[19]),
+    parentUuid: asName(match[1]),
+    time: timeAt(match[20] ?? '', match[21] ?? ''),
+    origin: envelope.origin,
+    reply,
+    results: NONE,
+    fields: envelope.fields,
+  };
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { JsonObject } from '../../json.ts';
-import { MeasuredText } from '../content.ts';
-import { Envelope, ID, ID_AND_TIME, ROW_START } from './layout.ts';
+import { asName } from '../../json.ts';
+import type { Entry } from '../entry.ts';
+import { EnvelopeParser, ID, ID_AND_TIME, ROW_START, timeAt } from './layout.ts';
 
 const { raw } = String;
 
@@ -42,26 +42,32 @@ function measureString(bytes: Buffer, start: number): { chars: number; end: numb
   return { chars: end - start - surplus, end };
 }
 
-const envelope = new Envelope();
+const envelopes = new EnvelopeParser();
 
-export function skimResult(bytes: Buffer, head: string): JsonObject | undefined {
+export function skimResult(bytes: Buffer, head: string): Entry | undefined {
   const start = RESULT_START.exec(head);
   if (!start) return undefined;
   const { chars, end } = measureString(bytes, start[0].length);
   const ids = RESULT_END.exec(bytes.toString('latin1', end, end + 160));
   if (!ids || !isUtf8(bytes)) return undefined;
   let rest = end + ids[0].length;
-  if (ids[3]) {
+  if (ids[4]) {
     const source = bytes.lastIndexOf(AFTER_RESULT_COPY);
     const copy = bytes.subarray(rest, source > rest ? source : -1);
     if (copy.includes(ANY_ID) || copy.includes(PARENT_UUID)) return undefined;
     rest += copy.length;
   }
-  const row = envelope.open(start[2] ?? '', '', bytes.toString('latin1', rest).replace(SOURCE, ''));
-  if (!row) return undefined;
-  row.parentUuid = start[1];
-  row.message = { content: [{ type: 'tool_result', tool_use_id: start[3], content: new MeasuredText(chars) }] };
-  row.uuid = ids[1];
-  row.timestamp = ids[2];
-  return row;
+  const envelope = envelopes.parse(start[2] ?? '', '', bytes.toString('latin1', rest).replace(SOURCE, ''));
+  if (envelope?.fields.type !== 'user') return undefined;
+  const result = { callId: start[3], chars, error: null };
+  return {
+    type: 'user',
+    uuid: asName(ids[1]),
+    parentUuid: asName(start[1]),
+    time: timeAt(ids[2] ?? '', ids[3] ?? ''),
+    origin: envelope.origin,
+    reply: null,
+    results: [result],
+    fields: envelope.fields,
+  };
 }

@@ -1,0 +1,137 @@
+import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../json.ts';
+import { charsOf, textsOf } from './content.ts';
+
+/** Who wrote a row. One row after another has the same. */
+export interface Origin {
+  sessionId: string | null;
+  agentId: string | null;
+  isSidechain: boolean | null;
+  isForked: boolean;
+  cwd: string | null;
+  version: string | null;
+  entrypoint: string | null;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cacheWrite1h: number;
+  isFast: boolean;
+  isUsOnly: boolean;
+}
+
+export interface ToolUse {
+  id: string | null;
+  name: string | null;
+  /** A shortcut parses this only when it is asked for. */
+  input: JsonObject;
+}
+
+/** One line of a response. */
+export interface Reply {
+  messageId: string | null;
+  model: string | null;
+  hasRequestId: boolean;
+  hasStopped: boolean;
+  usage: Usage | null;
+  /** Empty if the request was one turn of one model. */
+  iterations: readonly { type: unknown; model: string | null; usage: Usage }[];
+  calls: readonly ToolUse[];
+}
+
+export interface ToolResult {
+  callId: unknown;
+  chars: number;
+  /** Null unless the call failed. */
+  error: string | null;
+}
+
+/** A record, with what most rows are read for in one shape. */
+export interface Entry {
+  type: unknown;
+  uuid: string | null;
+  parentUuid: string | null;
+  time: number | null;
+  origin: Origin;
+  reply: Reply | null;
+  results: readonly ToolResult[];
+  /** For the rest. Of a reply or a result, a shortcut leaves out the fields above and a mere copy of the result. */
+  fields: JsonObject;
+}
+
+export const NONE: readonly never[] = [];
+
+export function originOf(fields: JsonObject): Origin {
+  return {
+    sessionId: asName(fields.sessionId),
+    agentId: asName(fields.agentId),
+    isSidechain: fields.isSidechain === undefined ? null : fields.isSidechain === true,
+    isForked: Boolean(fields.forkedFrom),
+    cwd: asName(fields.cwd, 4096),
+    version: asName(fields.version, 40),
+    entrypoint: asName(fields.entrypoint, 40),
+  };
+}
+
+export function timeOf(timestamp: unknown): number | null {
+  const time = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
+  return time > 0 && time < 1e13 ? time : null;
+}
+
+function usageOf(usage: JsonObject): Usage {
+  return {
+    input: asCount(usage.input_tokens) ?? 0,
+    output: asCount(usage.output_tokens) ?? 0,
+    cacheRead: asCount(usage.cache_read_input_tokens) ?? 0,
+    cacheWrite: asCount(usage.cache_creation_input_tokens) ?? 0,
+    cacheWrite1h: asCount(asObject(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0,
+    isFast: usage.speed === 'fast',
+    isUsOnly: usage.inference_geo === 'us',
+  };
+}
+
+function blocksOf({ content }: JsonObject, type: string): JsonObject[] {
+  return asArray(content).filter((block): block is JsonObject => asObject(block).type === type);
+}
+
+function replyOf(message: JsonObject, requestId: unknown): Reply {
+  return {
+    messageId: asName(message.id),
+    model: asName(message.model),
+    hasRequestId: Boolean(requestId),
+    hasStopped: Boolean(message.stop_reason),
+    usage: isObject(message.usage) ? usageOf(message.usage) : null,
+    iterations: asArray(asObject(message.usage).iterations)
+      .map(asObject)
+      .map((iteration) => ({ type: iteration.type, model: asName(iteration.model), usage: usageOf(iteration) })),
+    calls: blocksOf(message, 'tool_use').map(({ id, name, input }) => ({
+      id: asName(id),
+      name: asName(name),
+      input: asObject(input),
+    })),
+  };
+}
+
+export function resultsOf(message: JsonObject): ToolResult[] {
+  return blocksOf(message, 'tool_result').map(({ tool_use_id, content, is_error }) => ({
+    callId: tool_use_id,
+    chars: charsOf(content),
+    error: is_error === true ? textsOf(content).join('\n') : null,
+  }));
+}
+
+export function entryOf(fields: JsonObject): Entry {
+  const { type, message } = fields;
+  return {
+    type,
+    uuid: asName(fields.uuid),
+    parentUuid: asName(fields.parentUuid),
+    time: timeOf(fields.timestamp),
+    origin: originOf(fields),
+    reply: type === 'assistant' && isObject(message) ? replyOf(message, fields.requestId) : null,
+    results: type === 'user' ? resultsOf(asObject(message)) : NONE,
+    fields,
+  };
+}
