@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { isMissing } from './errors.ts';
 import { asObject, type JsonObject, parseJson } from './json.ts';
 
+const utf8 = new TextDecoder();
+
 export function isFolder(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
@@ -13,7 +15,7 @@ export function isFolder(path: string): boolean {
 /** Undefined if there is no such file. The byte order mark is dropped, as the client drops it. */
 export function readText(path: string): string | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return utf8.decode(readFileSync(path));
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;

@@ -39,7 +39,7 @@ export async function* readInParallel(
   function nextParcel(): Parcel | undefined {
     let parcel = inbox.shift();
     for (const { port } of workers) parcel ??= receiveMessageOnPort(port)?.message;
-    return typeof parcel === 'string' ? JSON.parse(parcel) : parcel;
+    return parcel;
   }
 
   function* takeParcels(): Generator<ReadResult> {

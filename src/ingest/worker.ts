@@ -16,7 +16,7 @@ let results: ReadResult[] = [];
 let sendAt = 0;
 
 function send(isLast: boolean): void {
-  port.postMessage(process.env.J ? JSON.stringify({results,isLast}) : { results, isLast } satisfies Parcel);
+  port.postMessage({ results, isLast } satisfies Parcel);
   const unwritten = Atomics.add(shared.counters, UNWRITTEN_PARCELS, 1) + 1;
   if (unwritten > MAX_UNWRITTEN_PARCELS) Atomics.wait(shared.counters, UNWRITTEN_PARCELS, unwritten);
   results = [];

@@ -31,6 +31,7 @@ export class BatchWriter {
   private readonly damage: TableWriter<Schema['damage']>;
   private readonly transcriptFiles: TableWriter<Schema['transcriptFiles']>;
   private readonly sightings: TableWriter<Schema['sightings']>;
+  private readonly clearState: Statement;
   private readonly clearDamage: Statement;
   private readonly outdateActivity: Statement;
   private readonly findParts: Statement<unknown[], { parts: string }>;
@@ -54,6 +55,7 @@ export class BatchWriter {
     this.factColumns = Object.fromEntries(
       this.facts.map(({ columns }, index) => [FACT_TABLES[index], columns]),
     ) as FactColumns;
+    this.clearState = store.prepare(db.deleteFrom('readerStates').where('fileId', '=', parameter<number>()));
     this.clearDamage = store.prepare(db.deleteFrom('damage').where('fileId', '=', parameter<number>()));
     this.outdateActivity = store.prepare(
       db.updateTable('transcripts').set({ activity: sql`null` }).where('id', '=', parameter<number>()),
@@ -65,8 +67,8 @@ export class BatchWriter {
     const wanted = batch.transcripts.filter(({ fact }) => !this.forgotten('session', fact.session));
     if (wanted.length === 0 && batch.transcripts.length > 0) return;
     const fileId = this.writeFile(file, batch);
-    const state = { fileId, state: batch.checkpoint.state };
-    if (this.readerStates.insert(state) === undefined) this.readerStates.update(state);
+    const { state } = batch.checkpoint;
+    if (state !== null) this.readerStates.insert({ fileId, state });
     for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
     for (const transcript of wanted) {
       const transcriptId = this.writeTranscript(transcript, fileId);
@@ -108,6 +110,7 @@ export class BatchWriter {
     if (created !== undefined) return created;
     this.files.update(row);
     const { id } = this.files.find<Selectable<FileRow>>(row);
+    this.clearState.run(id);
     if (fromStart) this.clearDamage.run(id);
     return id;
   }

@@ -14,6 +14,7 @@ const APPLICATION_ID = 0x43435441;
 /** A first ingest of a large history may hold the lock for long, and a second run should wait rather than fail. */
 const LOCK_TIMEOUT_MS = 10 * 60_000;
 
+const PAGE_BYTES = 16 * 1024;
 /** A large write comes back to the same index pages again and again. An audit reads most pages once. */
 const CACHE_KIB = { write: 48 * 1024, read: 4 * 1024 };
 
@@ -41,6 +42,8 @@ export class Store {
       closeSync(fd);
     }
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
+    // Only a new file takes it.
+    this.sqlite.pragma(`page_size = ${PAGE_BYTES}`);
     this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
   }
 

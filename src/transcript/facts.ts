@@ -164,7 +164,8 @@ export interface Checkpoint {
   line: number;
   /** Of the bytes before `offset`: a rewritten file no longer matches, and is read from its start. */
   fingerprint: string;
-  state: string;
+  /** Null for a file that is read from its start. */
+  state: string | null;
 }
 
 /** A list of parts as JSON, which makes identical startups cheap to pass and to compare. */

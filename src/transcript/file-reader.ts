@@ -42,7 +42,7 @@ export class FileReader {
     this.namedAgent = /^agent-([^.]+)/.exec(name)?.[1] ?? null;
     this.namedSession = folders[folders.lastIndexOf('subagents') - 1] ?? name.replace(/\..*/, '');
     this.setAside = name.includes('.orphaned-');
-    const state = JSON.parse(savedState ?? '{}') as Partial<SavedState>;
+    const state = (savedState === undefined ? {} : JSON.parse(savedState)) as Partial<SavedState>;
     this.readings = (state.conversations ?? []).map((conversation) => ({ conversation, facts: noFacts() }));
     this.inlineRows = new Map(state.inlineRows);
   }
@@ -73,9 +73,9 @@ export class FileReader {
     readRow({ entry: own, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
   }
 
-  /** Hands over what has been learnt since the last call, and the state to go on from. */
-  takeBatch(): { transcripts: TranscriptBatch[]; state: string } {
-    const transcripts = this.readings.map((reading) => {
+  /** Hands over what has been learnt since the last call. */
+  takeBatch(): TranscriptBatch[] {
+    return this.readings.map((reading) => {
       const { conversation, facts } = reading;
       reading.facts = noFacts();
       reportRequest(conversation, facts);
@@ -84,11 +84,15 @@ export class FileReader {
       const parts = hasReplied(conversation) ? conversation.startup.parts.splice(0) : [];
       return { fact: { ...conversation.transcript }, parts: parts.length > 0 ? storedParts(parts) : null, facts };
     });
+  }
+
+  /** What to go on from, once the batch has been taken. */
+  saveState(): string {
     const state: SavedState = {
       conversations: this.readings.map(({ conversation }) => conversation),
       inlineRows: [...this.inlineRows],
     };
-    return { transcripts, state: JSON.stringify(state) };
+    return JSON.stringify(state);
   }
 
   private readingOf(session: string, agentId: string | null, copy: boolean): Reading {

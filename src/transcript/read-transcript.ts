@@ -5,7 +5,7 @@ import { FileReader } from './file-reader.ts';
 import { LineReader } from './lines.ts';
 import { readMeta } from './meta.ts';
 import { type LineParser, type ParsedLine, parseLine } from './records.ts';
-import { parseLineQuickly } from './shortcuts.ts';
+import { parseLineQuickly } from './shortcuts/parse-quickly.ts';
 
 export interface ReadJob {
   path: string;
@@ -17,12 +17,15 @@ export interface ReadOptions {
   chunk: Buffer;
   /** A batch is handed over after this many bytes, which bounds memory on any file. */
   batchBytes: number;
+  /** A smaller file is read again when it grows, which is quicker than keeping a state for each. */
+  resumableBytes: number;
   parse: LineParser;
 }
 
 export const DEFAULT_READ_OPTIONS: ReadOptions = {
   chunk: Buffer.allocUnsafe(2 ** 18),
   batchBytes: 8 * 2 ** 20,
+  resumableBytes: 2 ** 20,
   parse: parseLineQuickly,
 };
 
@@ -85,7 +88,7 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
       job.checkpoint?.fingerprint === (job.checkpoint && fingerprint(fd, job.checkpoint.offset))
         ? job.checkpoint
         : null;
-    const reader = new FileReader(job.path, resumed?.state);
+    const reader = new FileReader(job.path, resumed?.state ?? undefined);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
     const lines = new LineReader(fd, stretch.offset, options.chunk);
@@ -93,7 +96,8 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
       const fromStart = stretch.offset === 0;
       finished = readStretch(lines, reader, stretch, options);
       const { offset, line } = stretch;
-      const { transcripts, state } = reader.takeBatch();
+      const transcripts = reader.takeBatch();
+      const state = offset >= options.resumableBytes ? reader.saveState() : null;
       const own = transcripts.find(({ fact }) => fact.agentId === reader.namedAgent);
       if (own && meta) Object.assign(own.fact, meta);
       const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };

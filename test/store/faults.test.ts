@@ -7,7 +7,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { parseLineQuickly } from '../../src/transcript/shortcuts.ts';
+import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { CLI, callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
 import { auditStore, ingestHome } from '../support/in-process.ts';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readTranscript } from '../../src/transcript/read-transcript.ts';
 import { parseLine } from '../../src/transcript/records.ts';
-import { parseLineQuickly } from '../../src/transcript/shortcuts.ts';
+import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { Home } from '../support/home.ts';
 import { variedHistory } from '../support/in-process.ts';
 

@@ -1,15 +1,10 @@
-import { asName, isObject, type JsonObject, parseJson } from '../../json.ts';
-import { type Entry, type Origin, originOf, type Reply, type ToolResult, timeOf } from '../entry.ts';
-
-/*
- * Pieces of the client's own row layout, as patterns. They are matched against a line's bytes read as Latin-1, which
- * is a plain copy, so what they capture is either ASCII or goes through `parsePiece`.
- */
+/* Pieces of the client's own row layout, as sources of regular expressions. */
 
 const { raw } = String;
 
-export const ID = raw`"([\w.:@/[\]-]+)"`;
-export const TEXT = raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+/** Captures an id or a name that reads the same in Latin-1. */
+export const NAME = raw`"([\w.:@/[\]-]+)"`;
+export const TEXT = raw`"[^"\\\0-\x1f]*(?:\\["\\/bfnrtu][^"\\\0-\x1f]*)*"`;
 const BETWEEN_TEXTS = raw`[\w:,.+-]*`;
 
 function contents(depth: number): string {
@@ -18,52 +13,11 @@ function contents(depth: number): string {
 }
 
 /** An object with at most `depth` levels inside it. */
-export const anyObject = (depth: number): string => raw`\{${contents(depth)}\}`;
+export function anyObject(depth: number): string {
+  return raw`\{${contents(depth)}\}`;
+}
 
-/** Captures the parent's id, and the fields before the message. */
-export const ROW_START = raw`^\{"parentUuid":${ID},([^{]*)"message":`;
+/** Captures the parent's id, and the fields between that and the message. */
+export const ROW_START = raw`^\{"parentUuid":${NAME},([^{]*)"message":`;
 /** Captures the row's id, its day, and its time of day. */
-export const ID_AND_TIME = raw`"uuid":${ID},"timestamp":"(\d{4}-\d\d-\d\d)T((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d\d\d)Z"`;
-
-export function parsePiece(latin1: string): unknown {
-  return parseJson(/[^\0-\x7f]/.test(latin1) ? Buffer.from(latin1, 'latin1').toString() : latin1);
-}
-
-const today = { day: '', start: null as number | null };
-
-/** Parsing a date takes as long as the rest of a row does, so it is done once a day. */
-export function timeAt(day: string, clock: string): number | null {
-  if (day !== today.day) Object.assign(today, { day, start: timeOf(`${day}T00:00:00.000Z`) });
-  if (today.start === null) return timeOf(`${day}T${clock}Z`);
-  const minutes = twoDigits(clock, 0) * 60 + twoDigits(clock, 3);
-  return today.start + (minutes * 60 + twoDigits(clock, 6)) * 1000 + twoDigits(clock, 9) * 10 + clock.charCodeAt(11) - 48;
-}
-
-function twoDigits(text: string, at: number): number {
-  return text.charCodeAt(at) * 10 + text.charCodeAt(at + 1) - 48 * 11;
-}
-
-export interface Envelope {
-  fields: JsonObject;
-  origin: Origin;
-}
-
-/** Parses the fields around a row's message, unless the row before had the same. */
-export class EnvelopeParser {
-  private before = '';
-  private between = '';
-  private after = '';
-  private envelope: Envelope | undefined;
-
-  /** Each text is a run of whole fields; `after` ends the row. */
-  parse(before: string, between: string, after: string): Envelope | undefined {
-    if (after !== this.after || before !== this.before || between !== this.between) {
-      const fields = parsePiece(`{${before}${between}"message":0${after}`);
-      this.envelope = isObject(fields) ? { fields, origin: originOf(fields) } : undefined;
-      this.before = before;
-      this.between = between;
-      this.after = after;
-    }
-    return this.envelope;
-  }
-}
+export const ID_AND_TIME = raw`"uuid":${NAME},"timestamp":"(\d\d\d\d-\d\d-\d\d)T((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d\d\d)Z"`;

@@ -1,6 +1,8 @@
 import { asName, asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
-import { anyObject, EnvelopeParser, ID, ID_AND_TIME, parsePiece, ROW_START, TEXT, timeAt } from './layout.ts';
+import { anyObject, ID_AND_TIME, NAME, ROW_START, TEXT } from './layout.ts';
+import { type LineText, parsePiece } from './line-text.ts';
+import { EnvelopeParser, timeAt } from './repeats.ts';
 
 const { raw } = String;
 
@@ -8,30 +10,33 @@ const COUNT = raw`(0|[1-9]\d{0,11})`;
 const BLOCK = [
   `"type":"text","text":${TEXT}`,
   `"type":"thinking","thinking":${TEXT},"signature":${TEXT}`,
-  `"type":"tool_use","id":${ID},"name":${ID},"input":(${anyObject(4)})(?:,"caller":${anyObject(0)})?`,
+  `"type":"tool_use","id":${NAME},"name":${NAME},"input":(${anyObject(4)})(?:,"caller":${anyObject(0)})?`,
 ].join('|');
-const CACHE_WRITES = raw`(?:,"cache_creation":\{(?:"ephemeral_5m_input_tokens":\d+,)?"ephemeral_1h_input_tokens":${COUNT}(?:,"ephemeral_5m_input_tokens":\d+)?\})?`;
-const ONLY_ITERATION = raw`\{"input_tokens":\k<input>,"output_tokens":\d+,"cache_read_input_tokens":\k<read>,"cache_creation_input_tokens":\k<write>,"cache_creation":\{[^{}]*\},"type":"message"\}`.replace('k<input>','10').replace('k<write>','11').replace('k<read>','12');
-const USAGE = [
-  raw`\{"input_tokens":${COUNT},"cache_creation_input_tokens":${COUNT},"cache_read_input_tokens":${COUNT}`,
-  `${CACHE_WRITES},"output_tokens":${COUNT}`,
-  raw`(?:,"(?:output_tokens_details|server_tool_use)":\{[^{}]*\})*(?:,"service_tier":"\w*")?${CACHE_WRITES}`,
-  raw`(?:,"inference_geo":"(\w*)")?(?:,"iterations":\[(?:${ONLY_ITERATION})?\])?(?:,"speed":"(\w*)")?(?:,"fallback_credit":null)?\}`,
-].join('');
+const FIVE_MINUTES = raw`"ephemeral_5m_input_tokens":\d+`;
+const CACHE_WRITES = raw`,"cache_creation":\{(?:${FIVE_MINUTES},)?"ephemeral_1h_input_tokens":${COUNT}(?:,${FIVE_MINUTES})?\}`;
+/** One that repeats the prompt's counts, groups 10 to 12, has nothing to add. */
+const ONLY_ITERATION = raw`\{"input_tokens":\10,"output_tokens":\d+,"cache_read_input_tokens":\12,"cache_creation_input_tokens":\11,"cache_creation":\{[\w":,]*\},"type":"message"\}`;
+
+/** Each line ends in the numbers of the groups that it captures. */
 const REPLY = new RegExp(
   [
-    ROW_START,
-    raw`\{(?:"model":${ID},)?"id":${ID},(?:"type":"message",)?"role":"assistant",(?:"model":${ID},)?`,
-    raw`"content":\[\{(?:${BLOCK})\}\],`,
-    `"stop_reason":(?:null|"([a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*"usage":${USAGE}`,
+    ROW_START, // 1, 2
+    raw`\{(?:"model":${NAME},)?"id":${NAME},(?:"type":"message",)?"role":"assistant",(?:"model":${NAME},)?`, // 3 to 5
+    raw`"content":\[\{(?:${BLOCK})\}\],`, // 6 to 8
+    '"stop_reason":(?:null|"([a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*', // 9
+    raw`"usage":\{"input_tokens":${COUNT},"cache_creation_input_tokens":${COUNT},"cache_read_input_tokens":${COUNT}`, // 10 to 12
+    `(?:${CACHE_WRITES})?,"output_tokens":${COUNT}`, // 13, 14
+    raw`(?:,"(?:output_tokens_details|server_tool_use)":\{[\w":,]*\})*(?:,"service_tier":"\w*")?`,
+    raw`(?:${CACHE_WRITES})?(?:,"inference_geo":"(?:(us)|\w*)")?`, // 15, 16
+    raw`(?:,"iterations":\[(?:${ONLY_ITERATION})?\])?(?:,"speed":"(?:(fast)|\w*)")?(?:,"fallback_credit":null)?\}`, // 17
     raw`(?:,"(?:stop_details|diagnostics|context_management)":(?:null|${anyObject(2)}))*\},`,
-    raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":${TEXT},)?`,
-    `([^{]*?)"type":"assistant",${ID_AND_TIME}`,
+    raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":"[\w-]+",)?`,
+    `([^{]*?)"type":"assistant",${ID_AND_TIME}`, // 18 to 21
   ].join(''),
 );
 
 /** Most calls' arguments are never looked at. */
-class LazyCall implements ToolUse {
+class LazyToolUse implements ToolUse {
   constructor(
     readonly id: string | null,
     readonly name: string | null,
@@ -45,37 +50,48 @@ class LazyCall implements ToolUse {
 
 const envelopes = new EnvelopeParser();
 
-export function skimReply(bytes: Buffer): Entry | undefined {
-  const line = bytes.toString('latin1');
-  const match = REPLY.exec(line);
-  const envelope = match && envelopes.parse(match[2] ?? '', match[18] ?? '', line.slice(match[0].length));
-  if (!envelope) return undefined;
-  const usage: Usage = {
+function usageIn(match: RegExpExecArray): Usage {
+  return {
     input: Number(match[10]),
     output: Number(match[14]),
     cacheRead: Number(match[12]),
     cacheWrite: Number(match[11]),
     cacheWrite1h: Number(match[15] ?? match[13] ?? 0),
-    isFast: match[17] === 'fast',
-    isUsOnly: match[16] === 'us',
+    isFast: match[17] !== undefined,
+    isUsOnly: match[16] !== undefined,
   };
-  const reply: Reply = {
-    messageId: asName(match[4]),
-    model: asName(match[5] ?? match[3]),
-    hasRequestId: true,
-    hasStopped: match[9] !== undefined,
-    usage,
-    iterations: NONE,
-    calls: match[8] === undefined ? NONE : [new LazyCall(asName(match[6]), asName(match[7]), match[8])],
-  };
+}
+
+function replyIn(match: RegExpExecArray): Reply {
+  const { 3: modelFirst, 4: id, 5: model = modelFirst, 6: callId, 7: tool, 8: input, 9: stopReason } = match;
   return {
-    type: 'assistant',
-    uuid: asName(match[19]),
-    parentUuid: asName(match[1]),
-    time: timeAt(match[20] ?? '', match[21] ?? ''),
-    origin: envelope.origin,
-    reply,
-    results: NONE,
-    fields: envelope.fields,
+    messageId: asName(id),
+    model: asName(model),
+    hasRequestId: true,
+    hasStopped: stopReason !== undefined,
+    usage: usageIn(match),
+    iterations: NONE,
+    calls: input === undefined ? NONE : [new LazyToolUse(asName(callId), asName(tool), input)],
   };
+}
+
+/** Reads a line of a response without building its text, or the many fields that say nothing. */
+export function skimReply(line: LineText): Entry | undefined {
+  const text = line.slice(0);
+  const match = REPLY.exec(text);
+  if (!match) return undefined;
+  const { 0: matched, 1: parent, 2: before = '', 18: between = '', 19: uuid, 20: day = '', 21: clock = '' } = match;
+  const envelope = envelopes.parse(before, between, text.slice(matched.length));
+  return (
+    envelope && {
+      type: 'assistant',
+      uuid: asName(uuid),
+      parentUuid: asName(parent),
+      time: timeAt(day, clock),
+      origin: envelope.origin,
+      reply: replyIn(match),
+      results: NONE,
+      fields: envelope.fields,
+    }
+  );
 }

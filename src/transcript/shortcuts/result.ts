@@ -1,73 +1,80 @@
-import { isUtf8 } from 'node:buffer';
-import { asName } from '../../json.ts';
-import type { Entry } from '../entry.ts';
-import { EnvelopeParser, ID, ID_AND_TIME, ROW_START, timeAt } from './layout.ts';
+import { asName, isObject, parseJson } from '../../json.ts';
+import { type Entry, resultsOf, type ToolResult } from '../entry.ts';
+import { anyObject, ID_AND_TIME, NAME, ROW_START } from './layout.ts';
+import type { LineText } from './line-text.ts';
+import { measureString } from './measure.ts';
+import { EnvelopeParser, timeAt } from './repeats.ts';
 
 const { raw } = String;
 
+const MESSAGE_START = '{"role":"user","content":[{';
+/** The third group is there if the result is one text. */
 const RESULT_START = new RegExp(
-  raw`${ROW_START}\{"role":"user","content":\[\{"tool_use_id":${ID},"type":"tool_result","content":"`,
+  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},"type":"tool_result","content":"|"tool_use_id"|"type":"tool_result")`,
 );
-const RESULT_END = new RegExp(raw`^"(?:,"is_error":false)?\}\]\},${ID_AND_TIME}(,"toolUseResult":\{)?`);
-const SOURCE = /,"sourceToolAssistantUUID":"[\w-]*"/;
-const AFTER_RESULT_COPY = Buffer.from(',"sourceToolAssistantUUID":');
+const MESSAGE_END = Buffer.from('}]},"uuid":"');
+const RESULT_END = new RegExp(raw`^(?:"(?:,"is_error":false)?)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
+const RESULT_END_BYTES = 160;
+const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
+const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
+
+// A needle that starts with a rare byte is found several times faster.
+const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
 const ANY_ID = Buffer.from('Id":"');
 const PARENT_UUID = Buffer.from('Uuid"');
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const LETTER_U = 0x75;
-/** How many UTF-16 units each byte of UTF-8 adds. */
-const UNITS = new Uint8Array(256).fill(1).fill(0, 0x80, 0xc0).fill(2, 0xf0);
-
-function measureString(bytes: Buffer, start: number): { chars: number; end: number } {
-  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const lastWord = bytes.length - 4;
-  let surplus = 0;
-  let end = start;
-  while (end <= lastWord) {
-    const word = words.getInt32(end, true);
-    const special = (word | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & 0x80808080;
-    if (special === 0) {
-      end += 4;
-      continue;
-    }
-    end += (31 - Math.clz32(special & ~(special - 1))) >> 3;
-    const byte = bytes[end] as number;
-    if (byte === QUOTE) break;
-    const size = byte !== BACKSLASH ? 1 : bytes[end + 1] === LETTER_U ? 6 : 2;
-    surplus += size - (UNITS[byte] as number);
-    end += size;
-  }
-  return { chars: end - start - surplus, end };
-}
-
 const envelopes = new EnvelopeParser();
 
-export function skimResult(bytes: Buffer, head: string): Entry | undefined {
-  const start = RESULT_START.exec(head);
+interface Message {
+  results: ToolResult[];
+  /** Where its last block stops. */
+  end: number;
+}
+
+function measureMessage({ bytes }: LineText, callId: string, start: number): Message | undefined {
+  const text = measureString(bytes, start);
+  return text && { results: [{ callId, chars: text.chars, error: null }], end: text.end };
+}
+
+function parseMessage({ bytes, head }: LineText): Message | undefined {
+  const start = head.indexOf(MESSAGE_START);
+  const end = bytes.indexOf(MESSAGE_END, start);
+  const message = end < 0 ? undefined : parseJson(bytes.toString('utf8', start, end + '}]}'.length));
+  const results = isObject(message) ? resultsOf(message) : [];
+  // Why a call failed may stand right after the copy.
+  return results.length > 0 && results.every(({ error }) => error === null) ? { results, end } : undefined;
+}
+
+/** `toolUseResult` repeats the result. Only a subagent's has anything to add, and that one holds an id. */
+function endOfCopy(line: LineText, start: number): number | undefined {
+  const { bytes } = line;
+  const source = bytes.lastIndexOf(SOURCE);
+  const copy = bytes.subarray(start, source > start ? source : -1);
+  // An id also gives away another field or record that the guess has swallowed.
+  if (copy.includes(ANY_ID) || copy.includes(PARENT_UUID)) return undefined;
+  return source > start || LAST_VALUE.test(line.slice(start)) ? start + copy.length : undefined;
+}
+
+/** Reads a call's result without decoding its text, and without its copy. */
+export function skimResult(line: LineText): Entry | undefined {
+  const start = RESULT_START.exec(line.head);
   if (!start) return undefined;
-  const { chars, end } = measureString(bytes, start[0].length);
-  const ids = RESULT_END.exec(bytes.toString('latin1', end, end + 160));
-  if (!ids || !isUtf8(bytes)) return undefined;
-  let rest = end + ids[0].length;
-  if (ids[4]) {
-    const source = bytes.lastIndexOf(AFTER_RESULT_COPY);
-    const copy = bytes.subarray(rest, source > rest ? source : -1);
-    if (copy.includes(ANY_ID) || copy.includes(PARENT_UUID)) return undefined;
-    rest += copy.length;
-  }
-  const envelope = envelopes.parse(start[2] ?? '', '', bytes.toString('latin1', rest).replace(SOURCE, ''));
-  if (envelope?.fields.type !== 'user') return undefined;
-  const result = { callId: start[3], chars, error: null };
+  const { 0: head, 1: parent, 2: before = '', 3: callId } = start;
+  const message = callId === undefined ? parseMessage(line) : measureMessage(line, callId, head.length);
+  const end = message && RESULT_END.exec(line.slice(message.end, message.end + RESULT_END_BYTES));
+  if (!end) return undefined;
+  const { 0: ids, 1: uuid, 2: day = '', 3: clock = '', 4: copy } = end;
+  const rest = copy === undefined ? message.end + ids.length : endOfCopy(line, message.end + ids.length);
+  const envelope = rest ? envelopes.parse(before, '', line.slice(rest).replace(SOURCE_FIELD, '')) : undefined;
+  if (envelope?.fields.type !== 'user' || envelope.origin.isSidechain === null) return undefined;
   return {
     type: 'user',
-    uuid: asName(ids[1]),
-    parentUuid: asName(start[1]),
-    time: timeAt(ids[2] ?? '', ids[3] ?? ''),
+    uuid: asName(uuid),
+    parentUuid: asName(parent),
+    time: timeAt(day, clock),
     origin: envelope.origin,
     reply: null,
-    results: [result],
+    results: message.results,
     fields: envelope.fields,
   };
 }

@@ -1,0 +1,45 @@
+import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
+import { STARTUP_RECORDS } from '../startup.ts';
+import { LineText } from './line-text.ts';
+import { skimReply } from './reply.ts';
+import { skimResult } from './result.ts';
+import { parseStartupRow } from './startup-row.ts';
+
+/*
+ * Most bytes of a history need no parsing. Each shortcut recognises the client's own layout and then checks its
+ * guess. Any doubt, such as a rewritten file or a record hiding behind a cut one, falls to `parseLine`.
+ */
+
+const CLOSE_BRACE = 0x7d;
+/** A pattern keeps a stack as it goes, which a longer line could overflow. */
+const MAX_SKIMMED_BYTES = 2 ** 20;
+const NOTHING: ParsedLine = { entries: [] };
+
+/** The first row of a conversation tells that it has a beginning, even if it is only progress, so it has to be read. */
+const IDLE_ROW =
+  /^\{"(?:type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")|parentUuid":"[^{]*\{(?<="type":"progress","data":\{)"type":"(?!agent_progress")\w+")/;
+const START_OF_READ_ROW = /parentUuid"|request-shape"|queue-operation"/g;
+const STARTUP_PAYLOAD = /(?<="(attachment|shape)":)\{"(?:type":"(\w+)|system)"/y;
+
+function isIdle(line: LineText): boolean {
+  if (!IDLE_ROW.test(line.head)) return false;
+  START_OF_READ_ROW.lastIndex = '{"p'.length;
+  return !START_OF_READ_ROW.test(line.slice(0));
+}
+
+/** Gives the facts that `parseLine` gives, from a fraction of the work. */
+export function parseLineQuickly(bytes: Buffer): ParsedLine {
+  if (bytes[bytes.length - 1] !== CLOSE_BRACE) return parseLine(bytes);
+  const line = new LineText(bytes);
+  // A row shows what it is around the brace of its first inner object.
+  const brace = line.head.indexOf('{', 1);
+  if (line.head.endsWith('"message":', brace) && line.head[2] === 'p') {
+    const skim = line.head[brace + 2] === 'r' ? skimResult : skimReply;
+    const entry = bytes.length > MAX_SKIMMED_BYTES || isAbsurd(bytes) ? undefined : skim(line);
+    return entry ? { entries: [entry] } : parseLine(bytes);
+  }
+  if (isIdle(line)) return NOTHING;
+  STARTUP_PAYLOAD.lastIndex = Math.max(0, brace);
+  const { 1: key = '', 2: type = key } = STARTUP_PAYLOAD.exec(line.head) ?? [];
+  return STARTUP_RECORDS.has(type) ? parseStartupRow(bytes, type, key, brace) : parseLine(bytes);
+}
