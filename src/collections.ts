@@ -1,29 +1,37 @@
-export function sum<T>(items: Iterable<T>, value: (item: T) => number | null): number {
-  let total = 0;
-  for (const item of items) total += value(item) ?? 0;
-  return total;
+/* An audit calls these so often, before any optimiser has run, that a counted loop is worth its looks. */
+
+export function sum<T>(items: readonly T[], value: (item: T) => number | null): number {
+  return sumKnown(items, value) ?? 0;
 }
 
 /** Null where no item has a value: unknown is never 0. */
 export function sumKnown<T>(items: readonly T[], value: (item: T) => number | null): number | null {
   let total: number | null = null;
-  for (const item of items) {
-    const amount = value(item);
+  for (let index = 0; index < items.length; index += 1) {
+    const amount = value(items[index] as T);
     if (amount !== null) total = (total ?? 0) + amount;
   }
   return total;
 }
 
-export function count<T>(items: Iterable<T>, matches: (item: T) => unknown): number {
-  let total = 0;
-  for (const item of items) if (matches(item)) total += 1;
-  return total;
+export function count<T>(items: readonly T[], matches: (item: T) => unknown): number {
+  return items.filter(matches).length;
 }
 
 export function maxBy<T>(items: Iterable<T>, value: (item: T) => number): T | undefined {
   let best: T | undefined;
   for (const item of items) if (best === undefined || value(item) >= value(best)) best = item;
   return best;
+}
+
+/** `flatMap` for lists alone, which is many times faster. */
+export function concatAll<T, Inner>(items: readonly T[], listOf: (item: T) => readonly Inner[]): Inner[] {
+  const all: Inner[] = [];
+  for (const item of items) {
+    const list = listOf(item);
+    for (let index = 0; index < list.length; index += 1) all.push(list[index] as Inner);
+  }
+  return all;
 }
 
 export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
@@ -33,9 +41,9 @@ export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
 }
 
 /** `Map.groupBy` needs Node 21. */
-export function groupBy<K, T>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {
+export function groupBy<K, T>(items: readonly T[], key: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) addTo(groups, key(item), item);
+  for (let index = 0; index < items.length; index += 1) addTo(groups, key(items[index] as T), items[index] as T);
   return groups;
 }
 
@@ -69,8 +77,11 @@ export function ratio(part: number, whole: number): number | null {
 export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
   const known = new Map<K, T>();
   return (key) => {
-    const value = known.get(key);
-    if (value !== undefined || known.has(key)) return value as T;
-    return known.set(key, compute(key)).get(key) as T;
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) {
+      value = compute(key);
+      known.set(key, value);
+    }
+    return value as T;
   };
 }

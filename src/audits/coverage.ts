@@ -4,7 +4,6 @@ import { count, sum } from '../collections.ts';
 import { counted, DAY_MS, iso, list } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { driftIn } from '../history/presence.ts';
-import { countShownCalls } from '../history/transcript.ts';
 import { asCount } from '../json.ts';
 import { isScanIncomplete } from '../plan/restraint.ts';
 import { setting } from '../setup/settings.ts';
@@ -24,8 +23,8 @@ const LOSS_WORDING: Partial<Record<string, string>> = {
 
 function run(context: Context) {
   const { history, scan, installations, losses } = context;
-  const { transcripts, sessions, runs } = history.shown;
-  const requests = transcripts.flatMap(({ shownRequests }) => shownRequests).filter(({ advisor }) => !advisor);
+  const { sessions, runs, calls } = history.shown;
+  const requests = history.shown.requests.filter(({ advisor }) => !advisor);
   const total = (key: keyof Omit<RequestGroup, 'model'>): number => sum(requests, (group) => group[key]);
   const retentionDays = Math.min(
     ...installations.map(
@@ -37,7 +36,7 @@ function run(context: Context) {
     coverage: {
       sessions: sessions.length,
       subagents: runs.length,
-      toolCalls: countShownCalls(transcripts),
+      toolCalls: calls,
       requests: total('requests'),
       damagedLines: count(losses, ({ kind }) => kind !== 'unfinished'),
       from: iso(history.period?.from),

@@ -8,7 +8,7 @@ function run({ items, history }: Context) {
   const describe = (item: Item) => {
     const { name, owner, plugin, shownUses, loadouts } = item;
     const by = (how: Use['how']): number => sum(shownUses, (use) => (use.how === how ? use.count : 0));
-    const loadedSessions = sum(loadouts, (loadout) => history.sessionsByLoadout.get(loadout)?.length ?? 0);
+    const loadedSessions = sum([...loadouts], (loadout) => history.sessionsByLoadout.get(loadout)?.length ?? 0);
     return {
       name,
       owner,

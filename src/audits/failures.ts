@@ -1,6 +1,5 @@
 import { count, groupBy, ranked } from '../collections.ts';
 import { counted, iso, number, percent } from '../format.ts';
-import { countShownCalls } from '../history/transcript.ts';
 import type { FailureCause } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf } from './examples.ts';
@@ -64,7 +63,7 @@ async function run(context: Context) {
       ({ tool, cause }) => `${tool} ${cause}`,
     ),
     failureTotals: {
-      calls: countShownCalls(history.shown.transcripts),
+      calls: history.shown.calls,
       failed: failed.length,
       deniedByRule: count(failed, ({ failure }) => failure === 'denied-by-rule'),
       longestStreak: failed.reduce((longest, { streak }) => Math.max(longest, streak), 0),

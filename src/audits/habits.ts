@@ -1,6 +1,6 @@
 import { groupBy, ranked } from '../collections.ts';
 import { counted } from '../format.ts';
-import { countShownCalls, type Transcript } from '../history/transcript.ts';
+import type { Transcript } from '../history/transcript.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf, type Located } from './examples.ts';
@@ -71,12 +71,11 @@ async function run(context: Context) {
       bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? []),
     )
     .execute();
-  const calls = countShownCalls(history.shown.transcripts);
   const describe = (habit: Habit | 'fan-out', sessions: (string | undefined)[], located: Located[]) => ({
     habit,
     times: sessions.length,
     sessions: new Set(sessions).size,
-    often: sessions.length >= Math.max(OFTEN.times, calls * OFTEN.share),
+    often: sessions.length >= Math.max(OFTEN.times, history.shown.calls * OFTEN.share),
     ...exampleOf(context, located),
   });
   const rows = [

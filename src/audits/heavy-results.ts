@@ -1,6 +1,6 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { addTo, percentiles, ranked, sum } from '../collections.ts';
+import { percentiles, ranked, sum } from '../collections.ts';
 import { about, counted, number, percent } from '../format.ts';
 import type { CallGroup } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
@@ -15,7 +15,10 @@ function summarize({ history }: Context, nameOf: (group: CallGroup) => string | 
     const rate = charsPerToken(model).prose;
     for (const group of shownCalls) {
       const name = nameOf(group);
-      if (name !== null) for (const chars of group.resultChars) addTo(sizesByName, name, Math.round(chars / rate));
+      if (name === null || group.resultChars.length === 0) continue;
+      const sizes = sizesByName.get(name) ?? [];
+      sizesByName.set(name, sizes);
+      group.resultChars.forEach((chars) => void sizes.push(Math.round(chars / rate)));
     }
   }
   const rows = [...sizesByName].map(([name, sizes]) => {

@@ -1,4 +1,4 @@
-import { count, groupBy, ranked, sum } from '../collections.ts';
+import { concatAll, count, groupBy, ranked, sum } from '../collections.ts';
 import { counted, iso, number, usd } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import type { Run } from '../history/runs.ts';
@@ -21,7 +21,7 @@ async function run(context: Context) {
     delegating: count(group, ({ delegating }) => delegating),
     workUnknown: count(group, ({ calls }) => calls === null),
     leaks: count(group, ({ leak }) => leak),
-    usd: listPrice(group.flatMap(({ transcript }) => transcript.shownRequests)),
+    usd: listPrice(concatAll(group, ({ transcript }) => transcript.shownRequests)),
   });
   const models = ({ type, parentModel, requestedModel, transcript, cause }: Run) => ({
     agentType: type,

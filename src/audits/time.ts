@@ -8,7 +8,7 @@ import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
 /** Only sessions' own time is split. A subagent's is the time that its session waited for it. */
 async function run({ db, history }: Context) {
-  const { sessions, transcripts } = history.shown;
+  const { sessions, requests } = history.shown;
   const inSessions = sql<boolean>`${history.shownFacts} and transcriptId in ${oneOf(sessions.map(({ id }) => id))}`;
   const hooks = await db
     .selectFrom('hookRuns')
@@ -37,9 +37,7 @@ async function run({ db, history }: Context) {
     compaction: paused('compaction'),
   });
   const activeMs = sum(spent, ([, ms]) => ms);
-  const timed = transcripts
-    .flatMap(({ shownRequests }) => shownRequests)
-    .filter(({ modelMs, advisor }) => modelMs > 0 && !advisor);
+  const timed = requests.filter(({ modelMs, advisor }) => modelMs > 0 && !advisor);
   const speeds = [...groupBy(timed, ({ model }) => parseModel(model).label)].map(([model, groups]) => {
     const [output, modelMs] = [sum(groups, (group) => group.output), sum(groups, (group) => group.modelMs)];
     return {

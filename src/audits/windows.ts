@@ -1,5 +1,5 @@
 import { parseModel } from '../catalog/models.ts';
-import { groupBy, maxBy, median, ranked, ratio, sum } from '../collections.ts';
+import { concatAll, groupBy, maxBy, median, ranked, ratio, sum } from '../collections.ts';
 import { about, counted, date, iso, percent } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { type RequestGroup, SLOT_MS } from '../store/activity.ts';
@@ -12,32 +12,30 @@ const COSTLY_REBUILDS = { count: 5, share: 0.1 };
 
 /** Each day's fullest five hours, by the day on which they end. */
 function dailyPeaks({ history }: Context) {
-  const slots = history.shown.transcripts
-    .flatMap(({ shownSlots }) => shownSlots)
+  const slots = concatAll(history.shown.transcripts, ({ shownSlots }) => shownSlots)
     .filter((slot) => slot[0] > 0)
     .sort((a, b) => a[0] - b[0]);
-  let [oldest, freshTokens, cacheRead] = [0, 0, 0];
-  const windows = slots.map(([slot, fresh, read]) => {
+  const peaks: { endedAt: number; freshTokens: number; cacheRead: number }[] = [];
+  let [oldest, freshTokens, cacheRead, nextDay] = [0, 0, 0, 0];
+  for (const { 0: slot, 1: fresh, 2: read } of slots) {
     freshTokens += fresh;
     cacheRead += read;
     for (let leaving = slots[oldest]; leaving && leaving[0] <= slot - WINDOW_MS / SLOT_MS; leaving = slots[++oldest]) {
       freshTokens -= leaving[1];
       cacheRead -= leaving[2];
     }
-    return { start: slot * SLOT_MS, freshTokens, cacheRead };
-  });
-  return [...groupBy(windows, ({ start }) => new Date(start).setHours(0, 0, 0, 0)).values()]
-    .flatMap((day) => maxBy(day, (window) => window.freshTokens) ?? [])
-    .map(({ start, ...tokens }) => ({
-      endedAt: iso(start + SLOT_MS - 1),
-      ...tokens,
-      freshPerHour: Math.round(tokens.freshTokens / 5),
-    }));
+    const start = slot * SLOT_MS;
+    if (start >= nextDay) nextDay = new Date(start).setHours(24, 0, 0, 0);
+    else if (freshTokens >= (peaks.at(-1)?.freshTokens ?? 0)) peaks.pop();
+    else continue;
+    peaks.push({ endedAt: start + SLOT_MS - 1, freshTokens, cacheRead });
+  }
+  return peaks.map((peak) => ({ ...peak, endedAt: iso(peak.endedAt), freshPerHour: Math.round(peak.freshTokens / 5) }));
 }
 
 function run(context: Context) {
   const { history } = context;
-  const groups = history.shown.transcripts.flatMap(({ shownRequests }) => shownRequests);
+  const groups = history.shown.requests;
   const total = (
     own: RequestGroup[],
     key: 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h' | 'requests',

@@ -91,7 +91,7 @@ export function costOf(billing: Billing, model: Model): number | null {
 }
 
 /** A model that cannot be read is taken to be a current one. */
-export function charsPerToken(model: Model): Record<TextKind, number> {
+export const charsPerToken = memoize((model: Model): Record<TextKind, number> => {
   const isOlder = model.version !== null && compareVersions(model.version, models.newerTokenizerFrom) < 0;
   return isOlder ? models.charsPerToken.older : models.charsPerToken.newer;
-}
+});

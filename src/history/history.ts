@@ -1,6 +1,7 @@
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { compareText, groupBy } from '../collections.ts';
+import { compareText, concatAll, groupBy, sum } from '../collections.ts';
+import type { RequestGroup } from '../store/activity.ts';
 import { oneOf, type Store } from '../store/database.ts';
 import { loadTranscripts } from './load-transcripts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
@@ -13,7 +14,7 @@ export interface History {
   transcripts: Transcript[];
   byId: ReadonlyMap<number, Transcript>;
   sessions: Transcript[];
-  shown: { transcripts: Transcript[]; sessions: Transcript[]; runs: Transcript[] };
+  shown: { transcripts: Transcript[]; sessions: Transcript[]; runs: Transcript[]; requests: RequestGroup[]; calls: number };
   /** What is shown, by what it had loaded. */
   sessionsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
@@ -27,7 +28,7 @@ export interface History {
 
 /** The shown transcripts that had any of these loaded. */
 export function transcriptsWith({ transcriptsByLoadout }: History, loadouts: Iterable<Loadout>): Transcript[] {
-  return [...loadouts].flatMap((loadout) => transcriptsByLoadout.get(loadout) ?? []);
+  return concatAll([...loadouts], (loadout) => transcriptsByLoadout.get(loadout) ?? []);
 }
 
 const NOTHING_LOADED = loadoutOf([], null);
@@ -86,7 +87,7 @@ export async function loadHistory(store: Store, filter: Filter): Promise<History
     transcripts,
     byId,
     sessions: transcripts.filter(({ kind }) => kind === 'session'),
-    shown: { transcripts: shown, sessions: shownSessions, runs: shown.filter(({ kind }) => kind === 'run') },
+    shown: { transcripts: shown, sessions: shownSessions, runs: shown.filter(({ kind }) => kind === 'run'), requests: concatAll(shown, ({ shownRequests }) => shownRequests), calls: sum(shown, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)) },
     sessionsByLoadout: groupBy(shownSessions, ({ loadout }) => loadout),
     transcriptsByLoadout: groupBy(shown, ({ loadout }) => loadout),
     shownFacts: sql`${timeCondition(filter)} and ${inProject}`,

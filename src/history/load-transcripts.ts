@@ -3,7 +3,7 @@ import { parseModel } from '../catalog/models.ts';
 import { groupBy, maxBy, memoize, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
-import { activityOf } from '../store/renew-activity.ts';
+import { activityOf, storedActivities } from '../store/renew-activity.ts';
 import { parseParts } from '../transcript/stored-parts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';
@@ -48,35 +48,28 @@ function loadRows({ db }: Store) {
       'spawnId',
       'namedModel',
       'startupId',
-      'activity',
     ])
     .select((eb) => [eb.exists(ownedByAnother).as('firstIsCopy'), sql<string>`${configDirs}`.as('configDirs')])
     .execute();
 }
 
 /** Each transcript's activity, in all and within the dates. Only one that a date cuts through is added up afresh. */
-function loadActivity(
-  store: Store,
-  rows: Row[],
-  filter: Filter,
-): { whole: Map<number, Activity>; inDates: (id: number) => Activity } {
-  // Another run may be part of the way through an ingest.
-  const whole = activityOf(
-    store,
-    rows.flatMap(({ id, activity }) => (activity === null ? id : [])),
-  );
-  for (const { id, activity } of rows) if (activity !== null) whole.set(id, JSON.parse(activity));
+function loadActivity(store: Store, filter: Filter): { whole: Map<number, Activity>; inDates: (id: number) => Activity } {
+  const whole = storedActivities(store);
   const isWithin = ({ from, to }: Activity): boolean => includesTime(filter, from) && includesTime(filter, to);
   const overlaps = ({ from, to }: Activity): boolean =>
     from <= to && to >= (filter.since ?? 0) && from < (filter.until ?? Number.POSITIVE_INFINITY);
-  const cut = activityOf(
-    store,
-    [...whole.keys()].filter((id) => overlaps(whole.get(id) ?? NOTHING) && !isWithin(whole.get(id) ?? NOTHING)),
-    timeCondition(filter),
-  );
+  const cutIds: number[] = [];
+  whole.forEach((activity, id) => {
+    if (overlaps(activity) && !isWithin(activity)) cutIds.push(id);
+  });
+  const cut = activityOf(store, cutIds, timeCondition(filter));
   return {
     whole,
-    inDates: (id) => cut.get(id) ?? (overlaps(whole.get(id) ?? NOTHING) ? (whole.get(id) ?? NOTHING) : NOTHING),
+    inDates(id) {
+      const activity = whole.get(id) ?? NOTHING;
+      return cut.get(id) ?? (overlaps(activity) ? activity : NOTHING);
+    },
   };
 }
 
@@ -107,7 +100,7 @@ function servedMost(requests: RequestGroup[]): string | null | undefined {
 /** Every stored conversation, told apart into sessions, runs and the rest. */
 export async function loadTranscripts(store: Store, filter: Filter, spawns: readonly Spawn[]): Promise<Transcript[]> {
   const rows = await loadRows(store);
-  const activity = loadActivity(store, rows, filter);
+  const activity = loadActivity(store, filter);
   const loadoutFor = await loadoutFinder(store);
   const configDirsIn = memoize((json: string): string[] => JSON.parse(json));
   const mains = new Map(rows.filter(({ agentId }) => agentId === null).map((row) => [row.session, row]));

@@ -1,5 +1,4 @@
 import type { Model } from '../catalog/models.ts';
-import { sum } from '../collections.ts';
 import type { CallGroup, RequestGroup, Slot } from '../store/activity.ts';
 import type { Schema } from '../store/schema.ts';
 import type { Loadout } from './loadout.ts';
@@ -41,7 +40,3 @@ export interface Transcript {
 }
 
 export const isFresh = ({ startupTokens }: Transcript): boolean => startupTokens !== null;
-
-export function countShownCalls(transcripts: readonly Transcript[]): number {
-  return sum(transcripts, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls));
-}

@@ -38,7 +38,7 @@ function fitListing(
   const least = (skill: PlannedPart): number =>
     (skill.priority === PRIORITY.bundled && !isTrimmed(skill) ? skill.chars : skill.nameChars) ?? 0;
   const sizes = new Map(skills.map((skill) => [skill, least(skill)]));
-  let room = budget - sum(sizes.values(), (chars) => chars + 1) + 1;
+  let room = budget - sum(skills, (skill) => least(skill) + 1) + 1;
   for (const skill of skills.toSorted((a, b) => (b.priority ?? 0) - (a.priority ?? 0))) {
     const extra = (skill.fullChars ?? 0) - least(skill);
     if (isTrimmed(skill) || extra > room) continue;

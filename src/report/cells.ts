@@ -1,5 +1,5 @@
 import type { CellFormat } from '../audits/audit.ts';
-import { groupBy, memoize } from '../collections.ts';
+import { groupBy, memoize, unique } from '../collections.ts';
 import { baseName, date, dateTime, duration, number, percent, usd } from '../format.ts';
 
 export interface Cell {
@@ -29,7 +29,7 @@ function shortPath(path: string): Cell {
 
 /** Names each project by its folder, with the nearest parent folder that tells it from its namesakes. */
 export function projectNamer(projects: Iterable<string>): (project: string) => string {
-  const namesakes = groupBy(new Set(projects), baseName);
+  const namesakes = groupBy(unique(projects), baseName);
   const foldersOf = (project: string): string[] => project.split(/[/\\]/).reverse();
   return memoize((project: string) => {
     const others = (namesakes.get(baseName(project)) ?? []).filter((other) => other !== project).map(foldersOf);

@@ -4,6 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
 import { errorCode, errorMessage, UserError } from '../errors.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { withPlainRows } from './plain-rows.ts';
 import type { Schema } from './schema.ts';
 
 export type Database = Kysely<Schema>;
@@ -44,7 +45,7 @@ export class Store {
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
     // Only a new file takes it.
     this.sqlite.pragma(`page_size = ${PAGE_BYTES}`);
-    this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
+    this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: withPlainRows(this.sqlite) }) });
   }
 
   /** For the hot paths, where building a query per row would cost more than running it. */

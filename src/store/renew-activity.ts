@@ -21,6 +21,20 @@ export function activityOf(
   return activities;
 }
 
+/** Every transcript's activity. */
+export function storedActivities(store: Store): Map<number, Activity> {
+  const activities = new Map<number, Activity>();
+  const outdated: number[] = [];
+  const rows = store.prepare(store.db.selectFrom('transcripts').select(['id', 'activity'])).raw();
+  for (const { 0: id, 1: json } of rows.iterate() as Iterable<unknown> as Iterable<[number, string | null]>) {
+    // Another run may be part of the way through an ingest.
+    if (json === null) outdated.push(id);
+    else activities.set(id, JSON.parse(json));
+  }
+  for (const [id, activity] of activityOf(store, outdated)) activities.set(id, activity);
+  return activities;
+}
+
 /** Fills in the activity of each transcript whose facts have changed, which a null marks. */
 export async function renewActivity(store: Store): Promise<void> {
   const { db } = store;
