@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { compileTemplates } from './compile-templates.js';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -22,6 +23,7 @@ const builds = await Promise.all([
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    plugins: [compileTemplates],
     outdir: 'dist',
     metafile: true,
   }),

@@ -1,6 +1,7 @@
 import { count, ranked, sum } from '../collections.ts';
 import { counted, list, number } from '../format.ts';
 import type { Item, ItemKind, Use } from '../history/items.ts';
+import { sessionsWith } from '../history/presence.ts';
 import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 import { tally } from './tally.ts';
 
@@ -8,7 +9,7 @@ function run({ items, history }: Context) {
   const describe = (item: Item) => {
     const { name, owner, plugin, shownUses, loadouts } = item;
     const by = (how: Use['how']): number => sum(shownUses, (use) => (use.how === how ? use.count : 0));
-    const loadedSessions = sum([...loadouts], (loadout) => history.sessionsByLoadout.get(loadout)?.length ?? 0);
+    const loadedSessions = sessionsWith(loadouts, history.shown.sessions).sessions;
     return {
       name,
       owner,

@@ -2,7 +2,7 @@ import { ranked, sum, unique } from '../collections.ts';
 import { counted, list, percent } from '../format.ts';
 import type { Item } from '../history/items.ts';
 import type { Loadout } from '../history/loadout.ts';
-import { isSwitchedOff } from '../history/presence.ts';
+import { isSwitchedOff, sessionsWith } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { loadedSentence } from '../plan/removals.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
@@ -22,7 +22,7 @@ function schemaSizes(
   );
   const sizes = new Map<string, { chars: number; source: 'recorded' | 'table' | null }>();
   for (const { parts, schemas } of loadouts) {
-    for (const [kind, name, chars] of parts)
+    for (const { 0: kind, 1: name, 2: chars } of parts)
       if (kind === 'tool' && !sizes.has(name)) sizes.set(name, { chars, source: schemas });
   }
   return sizes;
@@ -47,8 +47,7 @@ function run(context: Context) {
     const { name, owner, plugin } = item;
     const usage = tally(item, history);
     const state = stateOf(item, usage.calls);
-    const loaded =
-      item.loadoutsInFull.size > 0 ? sessions.filter(({ loadout }) => item.loadoutsInFull.has(loadout)) : [];
+    const loaded = sessionsWith(item.loadoutsInFull, sessions);
     return {
       name,
       ...usage,
@@ -57,7 +56,7 @@ function run(context: Context) {
       plugin,
       schemaChars: sizes.get(name)?.chars ?? null,
       source: sizes.get(name)?.source ?? null,
-      loadedSessions: loaded.length,
+      loadedSessions: loaded.sessions,
       evidence: state === 'loaded-unused' ? loadedSentence(loaded, sessions) : null,
     };
   });

@@ -16,7 +16,6 @@ export interface History {
   sessions: Transcript[];
   shown: { transcripts: Transcript[]; sessions: Transcript[]; runs: Transcript[]; requests: RequestGroup[]; calls: number };
   /** What is shown, by what it had loaded. */
-  sessionsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   /** The filter, for a row of a fact table. */
   shownFacts: Expression<SqlBool>;
@@ -88,7 +87,6 @@ export async function loadHistory(store: Store, filter: Filter): Promise<History
     byId,
     sessions: transcripts.filter(({ kind }) => kind === 'session'),
     shown: { transcripts: shown, sessions: shownSessions, runs: shown.filter(({ kind }) => kind === 'run'), requests: concatAll(shown, ({ shownRequests }) => shownRequests), calls: sum(shown, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)) },
-    sessionsByLoadout: groupBy(shownSessions, ({ loadout }) => loadout),
     transcriptsByLoadout: groupBy(shown, ({ loadout }) => loadout),
     shownFacts: sql`${timeCondition(filter)} and ${inProject}`,
     period: start

@@ -128,15 +128,15 @@ export class Items {
 
   private addLoadout(loadout: Loadout, transcripts: Transcript[]): void {
     const projects = unique(transcripts.map(({ project }) => project));
-    for (const part of loadout.parts) {
-      for (const item of this.ofPart(part)?.lineage ?? []) {
+    loadout.parts.forEach((part) => {
+      this.ofPart(part)?.lineage.forEach((item) => {
         if (part[0] !== 'deferred' || item.kind !== 'tool') item.loadoutsInFull.add(loadout);
         item.largestChars = Math.max(item.largestChars, part[2]);
-        if (item.loadouts.has(loadout)) continue;
+        if (item.loadouts.has(loadout)) return;
         item.loadouts.add(loadout);
-        for (const project of projects) item.projects.add(project);
-      }
-    }
+        projects.forEach((project) => void item.projects.add(project));
+      });
+    });
   }
 
   private guessOwner(kind: ItemKind, name: string): Ownership {

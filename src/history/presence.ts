@@ -1,9 +1,10 @@
 import { clientHas } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
+import { groupBy, memoize } from '../collections.ts';
 import { isEnabled, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, setting } from '../setup/settings.ts';
 import type { Item } from './items.ts';
-import { isHeadless } from './loadout.ts';
+import { isHeadless, type Loadout } from './loadout.ts';
 import { isFresh, type Transcript } from './transcript.ts';
 
 export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
@@ -55,6 +56,30 @@ export function presenceOf(
   if (!session) return { presence: sessions.some(listsEveryTool) ? 'not-offered' : 'unknown' };
   if (!item.loadouts.has(session.loadout)) return { presence: 'not-offered', session };
   return { presence: item.loadoutsInFull.has(session.loadout) ? 'loaded' : 'deferred', session };
+}
+
+/** How many sessions, and when the first and the last of them started. */
+export interface SessionSpan {
+  sessions: number;
+  from: number;
+  to: number;
+}
+
+const byLoadout = memoize((sessions: readonly Transcript[]) => groupBy(sessions, ({ loadout }) => loadout));
+
+/** Those of `sessions`, oldest first, that had one of the loadouts and started after a time. */
+export function sessionsWith(loadouts: ReadonlySet<Loadout>, sessions: readonly Transcript[], after = -1): SessionSpan {
+  const groups = byLoadout(sessions);
+  const span = { sessions: 0, from: 0, to: 0 };
+  for (const loadout of loadouts) {
+    const alike = groups.get(loadout);
+    const later = after < 0 ? alike : alike?.filter(({ startedAt }) => startedAt > after);
+    if (!later?.[0]) continue;
+    span.from = span.sessions > 0 ? Math.min(span.from, later[0].startedAt) : later[0].startedAt;
+    span.to = Math.max(span.to, later.at(-1)?.startedAt ?? 0);
+    span.sessions += later.length;
+  }
+  return span;
 }
 
 export type Drift = 'no-schemas' | 'no-startup-records';

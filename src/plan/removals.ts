@@ -3,7 +3,7 @@ import { memoize } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { type Item, type ItemKind, lastUseOf, type Use } from '../history/items.ts';
-import { driftIn, isSwitchedOff } from '../history/presence.ts';
+import { driftIn, isSwitchedOff, type SessionSpan, sessionsWith } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
@@ -43,9 +43,8 @@ const LOSSES: Record<Exclude<ItemKind, 'tool'>, string> = {
 };
 const WORKFLOW_SKILLS = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills ?? [];
 
-export function loadedSentence(loaded: readonly Transcript[], sessions: readonly Transcript[]): string {
-  const dates = span(loaded[0]?.startedAt ?? 0, loaded.at(-1)?.startedAt ?? 0);
-  return `loaded in ${number(loaded.length)} of ${counted(sessions.length, 'session')}, 0 calls, ${dates}`;
+export function loadedSentence(loaded: SessionSpan, sessions: readonly Transcript[]): string {
+  return `loaded in ${number(loaded.sessions)} of ${counted(sessions.length, 'session')}, 0 calls, ${span(loaded.from, loaded.to)}`;
 }
 
 function lossOf({ kind, name }: Item): string {
@@ -90,9 +89,7 @@ export function planRemovals(
     const { presence, session: newest } = evidence.presence(item, place.sessions);
     if (presence !== 'loaded' || !newest || isSwitchedOff(item, place.profile) || covers(item, place)) return;
     const lastUse = uses.length > 0 ? lastUseOf(uses) : undefined;
-    const loaded = place.sessions.filter(
-      ({ loadout, startedAt }) => item.loadoutsInFull.has(loadout) && startedAt > (lastUse ?? -1),
-    );
+    const loaded = sessionsWith(item.loadoutsInFull, place.sessions, lastUse);
     const notes = [
       loadedSentence(loaded, place.sessions),
       lastUse !== undefined && `last used ${date(lastUse)}`,

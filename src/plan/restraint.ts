@@ -4,8 +4,7 @@ import { addTo, count, memoize, sum } from '../collections.ts';
 import { DAY_MS } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item, Use } from '../history/items.ts';
-import type { Drift } from '../history/presence.ts';
-import type { Transcript } from '../history/transcript.ts';
+import type { Drift, SessionSpan } from '../history/presence.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation, isEnabled } from '../setup/inventory.ts';
 import { setting } from '../setup/settings.ts';
@@ -134,6 +133,7 @@ export function isScanIncomplete(evidence: Evidence): boolean {
   const { scan, history, installations, losses } = evidence;
   if (scan.unreadable.length > 0 || installations.some(({ lastCounted }) => lastCounted === null)) return true;
   const damage = losses.filter(({ kind, endedAt }) => kind !== 'unfinished' && isRecent(evidence, endedAt ?? 0));
+  if (damage.length === 0) return false;
   const requests = sum(history.transcripts, (transcript) => sum(transcript.requests, (group) => group.requests));
   return (
     count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE)
@@ -145,7 +145,6 @@ export function driftHold({ kind }: Item, drift: Drift | null): Hold | null {
   return drift === 'no-schemas' && (kind === 'skill' || kind === 'agent') ? null : drift;
 }
 
-export function isEnough(sessions: readonly Transcript[], needed: number): boolean {
-  const days = ((sessions.at(-1)?.startedAt ?? 0) - (sessions[0]?.startedAt ?? 0)) / DAY_MS;
-  return sessions.length >= needed && days >= NEEDED.days;
+export function isEnough({ sessions, from, to }: SessionSpan, needed: number): boolean {
+  return sessions >= needed && to - from >= NEEDED.days * DAY_MS;
 }

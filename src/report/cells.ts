@@ -21,8 +21,8 @@ export function tableClass(rows: readonly unknown[]): string {
 }
 
 function shortPath(path: string): Cell {
-  const segments = path.split(/(?=[/\\])/);
-  if (path.length <= LONGEST_PATH || segments.length < 3) return { text: path };
+  const segments = path.length > LONGEST_PATH ? path.split(/(?=[/\\])/) : [];
+  if (segments.length < 3) return { text: path };
   const lastTwo = segments.slice(-2).join('');
   return { text: `…${lastTwo.length <= LONGEST_PATH ? lastTwo : segments.at(-1)}`, title: path };
 }
@@ -57,7 +57,9 @@ export function cellOf(
   // Unknown is never shown as 0.
   if (value === null || value === undefined)
     return { text: '–', order: NUMERIC_FORMATS.has(format) || format === 'date' ? -1 : undefined };
-  const [amount, text] = [Number(value), String(value)];
+  if (format === 'trend') return sparkline(value as number[]);
+  const amount = typeof value === 'number' ? value : Number.NaN;
+  const text = typeof value === 'string' ? value : String(value);
   switch (format) {
     case 'number':
       return { text: number(amount) };
@@ -76,8 +78,6 @@ export function cellOf(
       return { text: projectName(text), title: text };
     case 'owner':
       return { text: row.plugin ? String(row.plugin) : text };
-    case 'trend':
-      return sparkline(value as number[]);
     case 'flag':
       return { text: value ? 'yes' : 'no' };
     default:

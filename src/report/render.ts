@@ -1,24 +1,23 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { Eta } from 'eta';
-import { KEEP_HISTORY } from '../audits/coverage.ts';
-import { ALL_AUDITS, type AuditResult, TABLES, TOP_FINDINGS, verdictOf } from '../audits/result.ts';
-import { heaviest } from '../audits/startup.ts';
-import * as collections from '../collections.ts';
-import * as format from '../format.ts';
+import templates from 'compiled-templates';
+import { Eta } from 'eta/core';
+import { type AuditResult, verdictOf } from '../audits/result.ts';
+import { printable } from '../format.ts';
 import { packageFile } from '../package-file.ts';
-import { isStartupAction, snippetsOf } from '../plan/action.ts';
-import { cellOf, NUMERIC_FORMATS, projectNamer, tableClass } from './cells.ts';
-import { headline, MARKS } from './headline.ts';
-import { applyCommand, type PageData, segmentsOf } from './page-data.ts';
-
-/** These keep the page small on any history. `query` has every row. */
-const LIMITS = { rows: 250, sessions: 500, treeRuns: 40, projects: 20, parts: 50, gridProjects: 8 };
+import { projectNamer } from './cells.ts';
+import type { PageData } from './page-data.ts';
+import { LIMITS } from './template-helpers.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 
+/** Anything but printable ASCII with no meaning in HTML. */
+const UNUSUAL = /[^\n !#-%(-;=?-~]/;
+const EVERY_UNUSUAL = new RegExp(UNUSUAL, 'g');
+
 function escapeHtml(value: unknown): string {
-  return String(value).replace(/[&<>"']|[^\n -~]/g, (character) => ENTITIES[character] ?? format.printable(character));
+  const text = String(value);
+  return UNUSUAL.test(text) ? text.replace(EVERY_UNUSUAL, (found) => ENTITIES[found] ?? printable(found)) : text;
 }
 
 function pageData(result: AuditResult, command: string): PageData {
@@ -37,39 +36,13 @@ export function renderReport(result: AuditResult, command: string): string {
   const [script, style] = ['report.js', 'style.css'].map((name) =>
     readFileSync(packageFile(`dist/public/${name}`), 'utf8'),
   ) as [string, string];
-  // Templates see these as plain names, beside their own `it`.
-  const scope = {
-    ...format,
-    ...collections,
-    result,
-    command,
-    ALL_AUDITS,
-    TABLES,
-    TOP_FINDINGS,
-    LIMITS,
-    MARKS,
-    NUMERIC_FORMATS,
-    KEEP_HISTORY,
-    applyCommand,
-    cellOf,
-    headline,
-    heaviest,
-    isStartupAction,
-    projectName: projectNamer(result.sessions.flatMap(({ project }) => project ?? [])),
-    segmentsOf,
-    snippetsOf,
-    tableClass,
-  };
-  const eta = new Eta({
-    views: packageFile('templates'),
-    cache: true,
-    escapeFunction: escapeHtml,
-    functionHeader: `const { ${Object.keys(scope).join(', ')} } = this.scope;`,
-  });
-  return Object.assign(eta, { scope }).render('report', {
+  const projectName = projectNamer(result.sessions.flatMap(({ project }) => project ?? []));
+  const eta = Object.assign(new Eta({ escapeFunction: escapeHtml }), { page: { result, command, projectName } });
+  for (const [name, template] of Object.entries(templates)) eta.loadTemplate(name, template);
+  return eta.render('/report', {
     style,
     script,
-    scriptHash: createHash('sha256').update(script).digest('base64'),
+    scriptHash: hash('sha256', script, 'base64'),
     data: JSON.stringify(pageData(result, command)).replaceAll('<', '\\u003c'),
   });
 }

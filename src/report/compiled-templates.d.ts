@@ -1,0 +1,5 @@
+/** The build compiles the files of `templates`, and lists them here under names such as `/parts/table`. */
+declare module 'compiled-templates' {
+  const templates: Record<string, import('eta/core').TemplateFunction>;
+  export default templates;
+}
