@@ -57,7 +57,7 @@ export interface Entry {
   origin: Origin;
   reply: Reply | null;
   results: readonly ToolResult[];
-  /** For the rest. Of a reply or a result, a shortcut leaves out the fields above and a mere copy of the result. */
+  /** The whole record. Asking a reply or a result for it undoes the shortcut that read them. */
   fields: JsonObject;
 }
 

@@ -109,11 +109,11 @@ function readSystem(row: Row): void {
 
 /** Reads one record of a conversation. A `copy` is a subagent's row as its parent's file repeats it. */
 export function readRow(row: Row, copy: boolean): void {
-  const { type, fields } = row.entry;
+  const { type } = row.entry;
   if (type !== 'user') noteClient(row);
   if (type === 'assistant') readAssistant(row, copy);
   else if (type === 'user') readUser(row);
   else if (type === 'attachment') readAttachment(row);
   else if (type === 'system') readSystem(row);
-  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(fields.shape), 0);
+  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(row.entry.fields.shape), 0);
 }

@@ -1,4 +1,4 @@
-import { parseJson } from '../../json.ts';
+import { asName, parseJson } from '../../json.ts';
 
 /** Most lines are shorter than this. */
 const HEAD_BYTES = 3072;
@@ -14,6 +14,11 @@ export class LineText {
   slice(start: number, end = this.bytes.length): string {
     return end <= this.head.length ? this.head.slice(start, end) : this.bytes.toString('latin1', start, end);
   }
+}
+
+/** A piece is a view of its line, and would keep all of it alive. Joining it to another text makes a copy. */
+export function nameToKeep(piece: string | undefined): string | null {
+  return piece === undefined ? null : asName(` ${piece}`.slice(1));
 }
 
 /** Parses a piece of a `LineText` as the UTF-8 that it is. */

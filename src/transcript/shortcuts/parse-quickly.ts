@@ -15,14 +15,17 @@ const CLOSE_BRACE = 0x7d;
 const MAX_SKIMMED_BYTES = 2 ** 20;
 const NOTHING: ParsedLine = { entries: [] };
 
-/** The first row of a conversation tells that it has a beginning, even if it is only progress, so it has to be read. */
-const IDLE_ROW =
-  /^\{"(?:type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")|parentUuid":"[^{]*\{(?<="type":"progress","data":\{)"type":"(?!agent_progress")\w+")/;
+const BOOKKEEPING_ROW =
+  /^\{"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")/;
+/** The first row of a conversation tells that it has a beginning, so even a row of progress needs a parent to be idle. */
+const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
 const START_OF_READ_ROW = /parentUuid"|request-shape"|queue-operation"/g;
 const STARTUP_PAYLOAD = /(?<="(attachment|shape)":)\{"(?:type":"(\w+)|system)"/y;
 
-function isIdle(line: LineText): boolean {
-  if (!IDLE_ROW.test(line.head)) return false;
+function isIdle(line: LineText, brace: number): boolean {
+  const { head } = line;
+  PROGRESS_PAYLOAD.lastIndex = brace;
+  if (!BOOKKEEPING_ROW.test(head) && !(PROGRESS_PAYLOAD.test(head) && /^\{"parentUuid":"/.test(head))) return false;
   START_OF_READ_ROW.lastIndex = '{"p'.length;
   return !START_OF_READ_ROW.test(line.slice(0));
 }
@@ -38,8 +41,8 @@ export function parseLineQuickly(bytes: Buffer): ParsedLine {
     const entry = bytes.length > MAX_SKIMMED_BYTES || isAbsurd(bytes) ? undefined : skim(line);
     return entry ? { entries: [entry] } : parseLine(bytes);
   }
-  if (isIdle(line)) return NOTHING;
-  STARTUP_PAYLOAD.lastIndex = Math.max(0, brace);
+  if (isIdle(line, brace)) return NOTHING;
+  STARTUP_PAYLOAD.lastIndex = brace;
   const { 1: key = '', 2: type = key } = STARTUP_PAYLOAD.exec(line.head) ?? [];
   return STARTUP_RECORDS.has(type) ? parseStartupRow(bytes, type, key, brace) : parseLine(bytes);
 }

@@ -1,11 +1,11 @@
-import { isObject, type JsonObject } from '../../json.ts';
+import { isObject } from '../../json.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
 import { parsePiece } from './line-text.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 
 export interface Envelope {
-  fields: JsonObject;
+  type: unknown;
   origin: Origin;
 }
 
@@ -20,7 +20,7 @@ export class EnvelopeParser {
   parse(before: string, between: string, after: string): Envelope | undefined {
     if (after !== this.after || before !== this.before || between !== this.between) {
       const fields = parsePiece(`{${before}${between}"message":null${after}`);
-      this.envelope = isObject(fields) ? { fields, origin: originOf(fields) } : undefined;
+      this.envelope = isObject(fields) ? { type: fields.type, origin: originOf(fields) } : undefined;
       this.before = before;
       this.between = between;
       this.after = after;

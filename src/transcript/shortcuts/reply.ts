@@ -1,8 +1,9 @@
-import { asName, asObject, type JsonObject } from '../../json.ts';
+import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import { anyObject, ID_AND_TIME, NAME, ROW_START, TEXT } from './layout.ts';
-import { type LineText, parsePiece } from './line-text.ts';
+import { type LineText, nameToKeep, parsePiece } from './line-text.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
+import { SkimmedEntry } from './skimmed-entry.ts';
 
 const { raw } = String;
 
@@ -65,13 +66,13 @@ function usageIn(match: RegExpExecArray): Usage {
 function replyIn(match: RegExpExecArray): Reply {
   const { 3: modelFirst, 4: id, 5: model = modelFirst, 6: callId, 7: tool, 8: input, 9: stopReason } = match;
   return {
-    messageId: asName(id),
-    model: asName(model),
+    messageId: nameToKeep(id),
+    model: nameToKeep(model),
     hasRequestId: true,
     hasStopped: stopReason !== undefined,
     usage: usageIn(match),
     iterations: NONE,
-    calls: input === undefined ? NONE : [new LazyToolUse(asName(callId), asName(tool), input)],
+    calls: input === undefined ? NONE : [new LazyToolUse(nameToKeep(callId), nameToKeep(tool), input)],
   };
 }
 
@@ -81,17 +82,7 @@ export function skimReply(line: LineText): Entry | undefined {
   const match = REPLY.exec(text);
   if (!match) return undefined;
   const { 0: matched, 1: parent, 2: before = '', 18: between = '', 19: uuid, 20: day = '', 21: clock = '' } = match;
-  const envelope = envelopes.parse(before, between, text.slice(matched.length));
-  return (
-    envelope && {
-      type: 'assistant',
-      uuid: asName(uuid),
-      parentUuid: asName(parent),
-      time: timeAt(day, clock),
-      origin: envelope.origin,
-      reply: replyIn(match),
-      results: NONE,
-      fields: envelope.fields,
-    }
-  );
+  const origin = envelopes.parse(before, between, text.slice(matched.length))?.origin;
+  const time = timeAt(day, clock);
+  return origin && new SkimmedEntry(line.bytes, 'assistant', uuid, parent, time, origin, replyIn(match), NONE);
 }

@@ -1,16 +1,17 @@
-import { asName, isObject, parseJson } from '../../json.ts';
-import { type Entry, resultsOf, type ToolResult } from '../entry.ts';
+import { isObject, parseJson } from '../../json.ts';
+import { type Entry, type Origin, resultsOf, type ToolResult } from '../entry.ts';
 import { anyObject, ID_AND_TIME, NAME, ROW_START } from './layout.ts';
 import type { LineText } from './line-text.ts';
 import { measureString } from './measure.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
+import { SkimmedEntry } from './skimmed-entry.ts';
 
 const { raw } = String;
 
 const MESSAGE_START = '{"role":"user","content":[{';
 /** The third group is there if the result is one text. */
 const RESULT_START = new RegExp(
-  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},"type":"tool_result","content":"|"tool_use_id"|"type":"tool_result")`,
+  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},"type":"tool_result","content":")?`,
 );
 const MESSAGE_END = Buffer.from('}]},"uuid":"');
 const RESULT_END = new RegExp(raw`^(?:"(?:,"is_error":false)?)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
@@ -18,9 +19,8 @@ const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
-// A needle that starts with a rare byte is found several times faster.
 const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
-const ANY_ID = Buffer.from('Id":"');
+// A needle that starts with a rare byte is found several times faster.
 const PARENT_UUID = Buffer.from('Uuid"');
 
 const envelopes = new EnvelopeParser();
@@ -41,18 +41,21 @@ function parseMessage({ bytes, head }: LineText): Message | undefined {
   const end = bytes.indexOf(MESSAGE_END, start);
   const message = end < 0 ? undefined : parseJson(bytes.toString('utf8', start, end + '}]}'.length));
   const results = isObject(message) ? resultsOf(message) : [];
-  // Why a call failed may stand right after the copy.
-  return results.length > 0 && results.every(({ error }) => error === null) ? { results, end } : undefined;
+  return results.length > 0 ? { results, end } : undefined;
 }
 
-/** `toolUseResult` repeats the result. Only a subagent's has anything to add, and that one holds an id. */
+/** Where `toolUseResult`, a copy of the result, ends. */
 function endOfCopy(line: LineText, start: number): number | undefined {
   const { bytes } = line;
   const source = bytes.lastIndexOf(SOURCE);
-  const copy = bytes.subarray(start, source > start ? source : -1);
-  // An id also gives away another field or record that the guess has swallowed.
-  if (copy.includes(ANY_ID) || copy.includes(PARENT_UUID)) return undefined;
-  return source > start || LAST_VALUE.test(line.slice(start)) ? start + copy.length : undefined;
+  if (source < start) return LAST_VALUE.test(line.slice(start)) ? bytes.length - 1 : undefined;
+  // If the row is cut, that field is another row's.
+  return bytes.includes(PARENT_UUID, start) ? undefined : source;
+}
+
+/** In another order of fields, those that say whose a row is could have been skipped with the copy. */
+function isComplete({ sessionId, isSidechain, agentId }: Origin): boolean {
+  return sessionId !== null && isSidechain === (agentId !== null);
 }
 
 /** Reads a call's result without decoding its text, and without its copy. */
@@ -66,15 +69,6 @@ export function skimResult(line: LineText): Entry | undefined {
   const { 0: ids, 1: uuid, 2: day = '', 3: clock = '', 4: copy } = end;
   const rest = copy === undefined ? message.end + ids.length : endOfCopy(line, message.end + ids.length);
   const envelope = rest ? envelopes.parse(before, '', line.slice(rest).replace(SOURCE_FIELD, '')) : undefined;
-  if (envelope?.fields.type !== 'user' || envelope.origin.isSidechain === null) return undefined;
-  return {
-    type: 'user',
-    uuid: asName(uuid),
-    parentUuid: asName(parent),
-    time: timeAt(day, clock),
-    origin: envelope.origin,
-    reply: null,
-    results: message.results,
-    fields: envelope.fields,
-  };
+  if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
+  return new SkimmedEntry(line.bytes, 'user', uuid, parent, timeAt(day, clock), envelope.origin, null, message.results);
 }
