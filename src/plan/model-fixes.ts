@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { costOf, isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
-import { groupBy, sumKnown, unique } from '../collections.ts';
+import { groupBy, memoize, sumKnown, unique } from '../collections.ts';
 import { counted, number } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { forcesSubagentModel, type Run } from '../history/runs.ts';
@@ -28,8 +28,7 @@ export function cheaperModels({ history }: Evidence): { sonnet: Model; haiku: Mo
   return { sonnet: newestOfFamily(DEFAULT_MODEL, seen), haiku: newestOfFamily('haiku', seen) };
 }
 
-/** What the runs' top-tier requests in the period cost, or would have cost on `model`. An advisor is no part of it. */
-export function leakedCost(runs: readonly Run[], model?: Model): number | null {
+const leakedCostOn = memoize((model: Model | undefined) => {
   const costIn = (group: RequestGroup): number | null => {
     const served = parseModel(group.model);
     // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
@@ -37,7 +36,12 @@ export function leakedCost(runs: readonly Run[], model?: Model): number | null {
       ? null
       : costOf(group, model ?? served);
   };
-  return sumKnown(runs, ({ transcript }) => sumKnown(transcript.shownRequests, costIn));
+  return memoize(({ transcript }: Run) => sumKnown(transcript.shownRequests, costIn));
+});
+
+/** What the runs' top-tier requests in the period cost, or would have cost on `model`. An advisor is no part of it. */
+export function leakedCost(runs: readonly Run[], model?: Model): number | null {
+  return sumKnown(runs, leakedCostOn(model));
 }
 
 function savedOn(model: Model, leaks: readonly Run[]): number | null {

@@ -11,6 +11,11 @@ export interface Line {
   terminated: boolean;
 }
 
+function readBytes(fd: number, start: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(fd, bytes, 0, length, start));
+}
+
 /** A line that does not fit the chunk is measured first, so that a monstrous one is never held. */
 function readLongLine(fd: number, start: number, chunk: Buffer): Line {
   let length = 0;
@@ -23,9 +28,7 @@ function readLongLine(fd: number, start: number, chunk: Buffer): Line {
     length += terminated ? newline : filled;
   }
   const end = start + length + Number(terminated);
-  if (length > MAX_LINE_BYTES) return { bytes: null, end, terminated };
-  const bytes = Buffer.allocUnsafe(length);
-  return { bytes: bytes.subarray(0, readSync(fd, bytes, 0, length, start)), end, terminated };
+  return { bytes: length > MAX_LINE_BYTES ? null : readBytes(fd, start, length), end, terminated };
 }
 
 /** The lines of a file from `start`, read through the caller's `chunk`. */
@@ -48,6 +51,13 @@ export class LineReader {
     if (newline < 0) return this.nextAfterChunk();
     this.used = newline + 1;
     return { bytes: filled.subarray(used, newline), end: this.position + this.used, terminated: true };
+  }
+
+  /** Any stretch of the file, valid until the next is asked for. A small file is still in the chunk. */
+  bytesAt(start: number, end: number): Buffer {
+    const { filled, position } = this;
+    if (start >= position && end <= position + filled.length) return filled.subarray(start - position, end - position);
+    return readBytes(this.fd, start, end - start);
   }
 
   private nextAfterChunk(): Line | undefined {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Batch, Checkpoint } from './facts.ts';
 import { FileReader } from './file-reader.ts';
@@ -31,12 +31,11 @@ export const DEFAULT_READ_OPTIONS: ReadOptions = {
 
 const SAMPLE_BYTES = 1024;
 const TOO_LONG: ParsedLine = { entries: [], damage: 'too-long', cutShort: false };
-const sample = Buffer.alloc(SAMPLE_BYTES);
 
 /** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
-function fingerprint(fd: number, offset: number): string {
+function fingerprint(lines: LineReader, offset: number): string {
   const sampleAt = (start: number): string =>
-    crc32(sample.subarray(0, readSync(fd, sample, 0, Math.min(offset, SAMPLE_BYTES), start)))
+    crc32(lines.bytesAt(start, start + Math.min(offset, SAMPLE_BYTES)))
       .toString(16)
       .padStart(8, '0');
   // The first half alone tells that a longer file elsewhere is this one, moved.
@@ -84,14 +83,13 @@ function readStretch(lines: LineReader, reader: FileReader, stretch: Stretch, op
 export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_READ_OPTIONS): Generator<Batch> {
   const fd = openSync(job.path, 'r');
   try {
-    const resumed =
-      job.checkpoint?.fingerprint === (job.checkpoint && fingerprint(fd, job.checkpoint.offset))
-        ? job.checkpoint
-        : null;
+    const { checkpoint: saved } = job;
+    let lines = new LineReader(fd, saved?.offset ?? 0, options.chunk);
+    const resumed = saved && saved.fingerprint === fingerprint(lines, saved.offset) ? saved : null;
+    if (resumed !== saved) lines = new LineReader(fd, 0, options.chunk);
     const reader = new FileReader(job.path, resumed?.state ?? undefined);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
-    const lines = new LineReader(fd, stretch.offset, options.chunk);
     for (let finished = false; !finished; ) {
       const fromStart = stretch.offset === 0;
       finished = readStretch(lines, reader, stretch, options);
@@ -100,7 +98,7 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
       const state = offset >= options.resumableBytes ? reader.saveState() : null;
       const own = transcripts.find(({ fact }) => fact.agentId === reader.namedAgent);
       if (own && meta) Object.assign(own.fact, meta);
-      const checkpoint = { offset, line, fingerprint: fingerprint(fd, offset), state };
+      const checkpoint = { offset, line, fingerprint: fingerprint(lines, offset), state };
       yield { path: job.path, fromStart, finished, transcripts, damage: stretch.damage.splice(0), checkpoint };
     }
   } finally {

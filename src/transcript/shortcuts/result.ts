@@ -1,5 +1,4 @@
-import { isObject, parseJson } from '../../json.ts';
-import { type Entry, type Origin, resultsOf, type ToolResult } from '../entry.ts';
+import type { Entry, Origin } from '../entry.ts';
 import { anyObject, ID_AND_TIME, NAME, ROW_START } from './layout.ts';
 import type { LineText } from './line-text.ts';
 import { measureString } from './measure.ts';
@@ -8,13 +7,11 @@ import { SkimmedEntry } from './skimmed-entry.ts';
 
 const { raw } = String;
 
-const MESSAGE_START = '{"role":"user","content":[{';
-/** The third group is there if the result is one text. */
+/** Up to the text, which may stand alone or in a block. */
 const RESULT_START = new RegExp(
-  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},"type":"tool_result","content":")?`,
+  raw`${ROW_START}\{"role":"user","content":\[\{"tool_use_id":${NAME},"type":"tool_result","content":(\[\{"type":"text","text":)?"`,
 );
-const MESSAGE_END = Buffer.from('}]},"uuid":"');
-const RESULT_END = new RegExp(raw`^(?:"(?:,"is_error":false)?)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
+const RESULT_END = new RegExp(raw`^"(\}\])?(?:,"is_error":false)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
 const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
@@ -24,25 +21,6 @@ const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
 const PARENT_UUID = Buffer.from('Uuid"');
 
 const envelopes = new EnvelopeParser();
-
-interface Message {
-  results: ToolResult[];
-  /** Where its last block stops. */
-  end: number;
-}
-
-function measureMessage({ bytes }: LineText, callId: string, start: number): Message | undefined {
-  const text = measureString(bytes, start);
-  return text && { results: [{ callId, chars: text.chars, error: null }], end: text.end };
-}
-
-function parseMessage({ bytes, head }: LineText): Message | undefined {
-  const start = head.indexOf(MESSAGE_START);
-  const end = bytes.indexOf(MESSAGE_END, start);
-  const message = end < 0 ? undefined : parseJson(bytes.toString('utf8', start, end + '}]}'.length));
-  const results = isObject(message) ? resultsOf(message) : [];
-  return results.length > 0 ? { results, end } : undefined;
-}
 
 /** Where `toolUseResult`, a copy of the result, ends. */
 function endOfCopy(line: LineText, start: number): number | undefined {
@@ -62,13 +40,15 @@ function isComplete({ sessionId, isSidechain, agentId }: Origin): boolean {
 export function skimResult(line: LineText): Entry | undefined {
   const start = RESULT_START.exec(line.head);
   if (!start) return undefined;
-  const { 0: head, 1: parent, 2: before = '', 3: callId } = start;
-  const message = callId === undefined ? parseMessage(line) : measureMessage(line, callId, head.length);
-  const end = message && RESULT_END.exec(line.slice(message.end, message.end + RESULT_END_BYTES));
+  const { 0: head, 1: parent, 2: before = '', 3: callId, 4: opensBlock } = start;
+  const text = measureString(line.bytes, head.length);
+  const end = text && RESULT_END.exec(line.slice(text.end, text.end + RESULT_END_BYTES));
   if (!end) return undefined;
-  const { 0: ids, 1: uuid, 2: day = '', 3: clock = '', 4: copy } = end;
-  const rest = copy === undefined ? message.end + ids.length : endOfCopy(line, message.end + ids.length);
+  const { 0: ids, 1: closesBlock, 2: uuid, 3: day = '', 4: clock = '', 5: copy } = end;
+  if (!opensBlock !== !closesBlock) return undefined;
+  const rest = copy === undefined ? text.end + ids.length : endOfCopy(line, text.end + ids.length);
   const envelope = rest ? envelopes.parse(before, '', line.slice(rest).replace(SOURCE_FIELD, '')) : undefined;
   if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
-  return new SkimmedEntry(line.bytes, 'user', uuid, parent, timeAt(day, clock), envelope.origin, null, message.results);
+  const result = { callId, chars: text.chars, error: null };
+  return new SkimmedEntry(line.bytes, 'user', uuid, parent, timeAt(day, clock), envelope.origin, null, [result]);
 }
