@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import envPaths from 'env-paths';
 import { UsageError, UserError } from '../errors.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
@@ -8,6 +9,9 @@ import { type Store, withStore } from '../store/database.ts';
 import { type IngestSummary, ingest } from '../ingest/ingest.ts';
 import type { Options } from './options.ts';
 import { confirm, progress } from './terminal.ts';
+
+// Inlining costs the optimiser more than it wins back within one run, on cores that the run needs.
+setFlagsFromString('--no-turbo-inlining');
 
 export function dataFile(name: string): string {
   return path.join(envPaths('cc-tool-audit', { suffix: '' }).data, name);

@@ -13,8 +13,6 @@ export async function* readInParallel(
   options?: ReadOptions,
 ): AsyncGenerator<ReadResult> {
   const shared: SharedJobs = { jobs, columns, counters: new Int32Array(new SharedArrayBuffer(8)) };
-  // Inlining costs the optimiser more than it wins back within one ingest, on cores that the readers need.
-  if (threads > 1 && !process.env.NOFLAG) (await import('node:v8')).setFlagsFromString('--no-turbo-inlining');
   const inbox: Parcel[] = [];
   const failures: unknown[] = [];
   let running = threads - 1;
