@@ -1,8 +1,9 @@
-import { count, groupBy, maxBy, ranked, sum, sumKnown, unique } from '../collections.ts';
+import { compareText, count, groupBy, maxBy, sum, sumKnown, unique } from '../collections.ts';
 import { counted, list, usd } from '../format.ts';
 import { isStartupAction } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
 import { predictSaving } from '../plan/predict.ts';
+import { WITHHELD } from '../plan/restraint.ts';
 import { HOLD_WORDING, priceImpact, titleOf, tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
@@ -22,18 +23,16 @@ async function run(context: Context) {
   return {
     actions,
     trimmedTokens: together?.tokens ?? 0,
-    held: ranked(
-      held,
-      () => 0,
-      ({ item, reason }) => `${reason} ${item.kind} ${item.name}`,
-    ).map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({
-      kind,
-      name,
-      owner,
-      plugin,
-      reason,
-      evidence,
-    })),
+    held: held
+      .map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({
+        kind,
+        name,
+        owner,
+        plugin,
+        reason,
+        evidence,
+      }))
+      .sort((a, b) => compareText(a.reason, b.reason) || compareText(a.kind, b.kind) || compareText(a.name, b.name)),
   };
 }
 
@@ -65,7 +64,7 @@ export const advice: Audit<Data> = {
   run,
   answer({ actions, held }) {
     const startup = actions.filter(isStartupAction);
-    const withheld = held.find(({ reason }) => HOLD_WORDING[reason].startsWith('Withheld'));
+    const withheld = held.find(({ reason }) => WITHHELD.has(reason));
     const early = count(held, ({ reason }) => reason === 'too-early');
     if (startup.length > 0) {
       const saved = sum(startup, ({ savedUsd }) => savedUsd);

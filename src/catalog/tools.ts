@@ -21,6 +21,7 @@ export interface BuiltInTool {
 
 export const BUILT_IN_TOOLS: ReadonlyMap<string, BuiltInTool> = new Map(Object.entries(catalog.tools));
 export const DEFERRED_BY_TOOL_SEARCH: ReadonlySet<string> = new Set(catalog.deferredByToolSearch);
+export const WORKFLOW_SKILLS: readonly string[] = catalog.tools.Workflow.neededBySkills;
 const RENAMED: ReadonlyMap<string, string> = new Map(Object.entries(catalog.renamed));
 
 export function presentName(tool: string): string {
@@ -29,6 +30,11 @@ export function presentName(tool: string): string {
 
 export function workOf(tool: string): string | undefined {
   return BUILT_IN_TOOLS.get(tool)?.work;
+}
+
+/** Whether `disableWorkflows` takes this skill along with the tool. */
+export function goesWithWorkflows({ kind, name, owner }: { kind: string; name: string; owner: string }): boolean {
+  return kind === 'skill' && owner === 'built-in' && WORKFLOW_SKILLS.includes(name);
 }
 
 export function isMcpTool(tool: string): boolean {

@@ -2,14 +2,16 @@ import path from 'node:path';
 import { UsageError, UserError } from '../errors.ts';
 import { baseName, list } from '../format.ts';
 import { type Evidence, gatherEvidence } from '../history/evidence.ts';
+import type { IngestSummary } from '../ingest/ingest.ts';
 import { readInstallation } from '../setup/inventory.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Database, IN_MEMORY, type Store, withStore } from '../store/database.ts';
-import type { IngestSummary } from '../ingest/ingest.ts';
 import { loadLosses } from '../store/losses.ts';
 import { findTranscripts } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
 import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
+
+const LARGE_HISTORY_FILES = 1000;
 
 /** The stored project that a path or a folder name stands for. */
 async function findProject(db: Database, wanted: string, isRedacted = false): Promise<string> {
@@ -70,6 +72,7 @@ export async function withHistory<T>(
           `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
         );
       }
+      if (scan.filesFound >= LARGE_HISTORY_FILES) (await import('../optimiser.ts')).stopInlining();
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>

@@ -1,17 +1,13 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import envPaths from 'env-paths';
 import { UsageError, UserError } from '../errors.ts';
+import { type IngestSummary, ingest } from '../ingest/ingest.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Store, withStore } from '../store/database.ts';
-import { type IngestSummary, ingest } from '../ingest/ingest.ts';
 import type { Options } from './options.ts';
 import { confirm, progress } from './terminal.ts';
-
-// Inlining costs the optimiser more than it wins back within one run, on cores that the run needs.
-setFlagsFromString('--no-turbo-inlining');
 
 export function dataFile(name: string): string {
   return path.join(envPaths('cc-tool-audit', { suffix: '' }).data, name);
@@ -25,7 +21,7 @@ export function configDirsOf({ configDir }: Options): [string, ...string[]] {
   const dirs = configDir?.map((dir) => path.resolve(dir)) ?? [defaultConfigDir()];
   for (const dir of dirs) checkConfigDir(dir);
   const real = dirs.map((dir) => realpathSync(dir));
-  return dirs.filter((dir, index) => real.indexOf(realpathSync(dir)) === index) as [string, ...string[]];
+  return dirs.filter((_, index) => real.indexOf(real[index] as string) === index) as [string, ...string[]];
 }
 
 /** These commands work on the user's own things and name them, so either option would be a false promise. */

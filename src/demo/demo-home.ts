@@ -4,6 +4,7 @@ import path from 'node:path';
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { setupFiles } from './cast.ts';
 import { demoSession } from './sessions.ts';
+import { slug } from './transcript-builder.ts';
 
 const SESSIONS = 64;
 const SHOWN_HOME = '/home/demo';
@@ -43,7 +44,6 @@ export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): P
 /** The temporary folder is gone once the audit is done, so the results name a made-up one. */
 export function withDemoPaths<Data>(data: Data, configDir: string): Data {
   const home = path.dirname(configDir);
-  const slug = (text: string): string => text.replace(/[^A-Za-z0-9]/g, '-');
   return JSON.parse(JSON.stringify(data), (_, value) =>
     typeof value === 'string' ? value.replace(home, SHOWN_HOME).replace(slug(home), slug(SHOWN_HOME)) : value,
   );

@@ -31,6 +31,13 @@ export interface CallOutcome {
   meanwhile?: (id: string) => void;
 }
 
+const REPLY_TOKENS = 150;
+
+/** A folder's name under `projects`. */
+export function slug(folder: string): string {
+  return folder.replace(/[^A-Za-z0-9]/g, '-');
+}
+
 export function filler(start: string, chars: number): string {
   return start.padEnd(chars, 'sample text ');
 }
@@ -135,19 +142,19 @@ export class TranscriptBuilder {
   }
 
   /** One request, a line for each block. `message` overrides its fields. */
-  reply(blocks: Fields[], message: Fields = {}, outputTokens = 150): this {
+  reply(blocks: Fields[], message: Fields = {}): this {
     const isCold = this.time - this.lastReplyAt > 5 * 60_000;
     const written = Math.round(this.newTokens + (isCold ? this.cachedTokens : 0));
     const usage = {
       input_tokens: 3,
       cache_creation_input_tokens: written,
       cache_read_input_tokens: isCold ? 0 : this.cachedTokens,
-      output_tokens: outputTokens,
+      output_tokens: REPLY_TOKENS,
     };
     const common = { model: this.setting.model, id: this.newId('msg_'), role: 'assistant' };
     const stop_reason = blocks.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn';
     const requestId = this.newId('req_');
-    this.wait(1500 + outputTokens * 15);
+    this.wait(1500 + REPLY_TOKENS * 15);
     for (const block of blocks)
       this.row({
         message: { ...common, content: [block], stop_reason, usage, ...message },
@@ -155,7 +162,7 @@ export class TranscriptBuilder {
         type: 'assistant',
       });
     this.cachedTokens = usage.cache_read_input_tokens + written;
-    this.newTokens = outputTokens;
+    this.newTokens = REPLY_TOKENS;
     this.lastReplyAt = this.time;
     return this;
   }
@@ -214,7 +221,7 @@ export class TranscriptBuilder {
   /** Its place under a config folder's `projects`. */
   get path(): string {
     const { cwd, sessionId, agentId } = this.setting;
-    return `${cwd.replace(/[^A-Za-z0-9]/g, '-')}/${sessionId}${agentId === undefined ? '' : `/subagents/agent-${agentId}`}.jsonl`;
+    return `${slug(cwd)}/${sessionId}${agentId === undefined ? '' : `/subagents/agent-${agentId}`}.jsonl`;
   }
 
   toString(): string {

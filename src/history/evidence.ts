@@ -1,8 +1,8 @@
 import { groupBy, memoize } from '../collections.ts';
+import type { IngestSummary } from '../ingest/ingest.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
 import { type Database, parameter, type Store } from '../store/database.ts';
 import { type Forgotten, loadForgotten } from '../store/forget.ts';
-import type { IngestSummary } from '../ingest/ingest.ts';
 import { type Loss, loadLosses } from '../store/losses.ts';
 import { type History, loadHistory } from './history.ts';
 import { type Item, Items } from './items.ts';

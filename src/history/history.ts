@@ -14,7 +14,13 @@ export interface History {
   transcripts: Transcript[];
   byId: ReadonlyMap<number, Transcript>;
   sessions: Transcript[];
-  shown: { transcripts: Transcript[]; sessions: Transcript[]; runs: Transcript[]; requests: RequestGroup[]; calls: number };
+  shown: {
+    transcripts: Transcript[];
+    sessions: Transcript[];
+    runs: Transcript[];
+    requests: RequestGroup[];
+    calls: number;
+  };
   /** What is shown, by what it had loaded. */
   transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   /** The filter, for a row of a fact table. */
@@ -86,7 +92,13 @@ export async function loadHistory(store: Store, filter: Filter): Promise<History
     transcripts,
     byId,
     sessions: transcripts.filter(({ kind }) => kind === 'session'),
-    shown: { transcripts: shown, sessions: shownSessions, runs: shown.filter(({ kind }) => kind === 'run'), requests: concatAll(shown, ({ shownRequests }) => shownRequests), calls: sum(shown, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)) },
+    shown: {
+      transcripts: shown,
+      sessions: shownSessions,
+      runs: shown.filter(({ kind }) => kind === 'run'),
+      requests: concatAll(shown, ({ shownRequests }) => shownRequests),
+      calls: sum(shown, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
+    },
     transcriptsByLoadout: groupBy(shown, ({ loadout }) => loadout),
     shownFacts: sql`${timeCondition(filter)} and ${inProject}`,
     period: start

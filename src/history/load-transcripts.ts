@@ -54,7 +54,10 @@ function loadRows({ db }: Store) {
 }
 
 /** Each transcript's activity, in all and within the dates. Only one that a date cuts through is added up afresh. */
-function loadActivity(store: Store, filter: Filter): { whole: Map<number, Activity>; inDates: (id: number) => Activity } {
+function loadActivity(
+  store: Store,
+  filter: Filter,
+): { whole: Map<number, Activity>; inDates: (id: number) => Activity } {
   const whole = storedActivities(store);
   const isWithin = ({ from, to }: Activity): boolean => includesTime(filter, from) && includesTime(filter, to);
   const overlaps = ({ from, to }: Activity): boolean =>

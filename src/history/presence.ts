@@ -1,5 +1,5 @@
 import { clientHas } from '../catalog/client.ts';
-import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
+import { BUILT_IN_TOOLS, goesWithWorkflows, wireName } from '../catalog/tools.ts';
 import { groupBy, memoize } from '../collections.ts';
 import { isEnabled, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, setting } from '../setup/settings.ts';
@@ -12,16 +12,16 @@ export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
 /** Whether today's settings take the item, or what it belongs to, out of the request. */
 export function isSwitchedOff(item: Item, profile: Profile): boolean {
   const { settings } = profile;
-  return item.lineage.some(({ kind, name, owner }) => {
+  return item.lineage.some((part) => {
+    const { kind, name, owner } = part;
     if (kind === 'tool') return deniesTool(settings, name);
     if (kind === 'server') return profile.serversOff.some((server) => wireName(server) === wireName(name));
     if (kind === 'plugin') return owner !== 'unknown' && !isEnabled(profile, name);
     if (kind === 'agent')
       return denyRules(settings).some((rule) => rule === `Agent(${name})` || rule === `Task(${name})`);
-    const goesWithWorkflows =
-      BUILT_IN_TOOLS.get('Workflow')?.neededBySkills?.includes(name) && setting(settings, 'disableWorkflows') === true;
     const bundledOff =
-      owner === 'built-in' && (goesWithWorkflows || setting(settings, 'disableBundledSkills') === true);
+      (goesWithWorkflows(part) && setting(settings, 'disableWorkflows') === true) ||
+      (owner === 'built-in' && setting(settings, 'disableBundledSkills') === true);
     return bundledOff || (owner !== 'plugin' && (setting(settings, 'skillOverrides', name) ?? 'on') !== 'on');
   });
 }

@@ -1,12 +1,12 @@
 import { availableParallelism } from 'node:os';
-import { READER_VERSION } from '../transcript/facts.ts';
-import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
-import { readInParallel } from './pool.ts';
-import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { parameter, type Store } from '../store/database.ts';
 import { type Forgotten, loadForgotten } from '../store/forget.ts';
 import { settleOwners } from '../store/owners.ts';
 import { renewActivity } from '../store/renew-activity.ts';
+import { READER_VERSION } from '../transcript/facts.ts';
+import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
+import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
+import { readInParallel } from './pool.ts';
 import { BatchWriter, stampOf } from './writer.ts';
 
 export interface IngestOptions {

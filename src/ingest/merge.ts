@@ -1,6 +1,6 @@
 import type { Selectable } from 'kysely';
-import type { Fact, RequestFact } from '../transcript/facts.ts';
 import type { Stored, TranscriptRow } from '../store/schema.ts';
+import type { Fact, RequestFact } from '../transcript/facts.ts';
 
 /*
  * The same thing is often seen twice: in a copy, in a rewritten file, or before and after its result came.
@@ -19,7 +19,10 @@ export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Ro
     merged[key] =
       now === null || (typeof now === 'number' && typeof before === 'number' && before > now) ? before : now;
   }
-  const { fileId, line } = (seen.transcriptId === stored.transcriptId ? seen : stored) as { fileId?: number; line?: number };
+  const { fileId, line } = (seen.transcriptId === stored.transcriptId ? seen : stored) as {
+    fileId?: number;
+    line?: number;
+  };
   return { ...merged, fileId, line, transcriptId: stored.transcriptId, at: least(stored.at, seen.at) };
 }
 

@@ -53,14 +53,14 @@ export async function* readInParallel(
   try {
     for (const result of readJobs(shared, options)) {
       yield result;
-      for (const other of takeParcels()) yield other;
+      yield* takeParcels();
     }
     while (running > 0) {
       if (inbox.length + failures.length === 0)
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
-      for (const other of takeParcels()) yield other;
+      yield* takeParcels();
     }
   } finally {
     for (const { port, thread } of workers) {

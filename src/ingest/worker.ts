@@ -1,4 +1,5 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
+import { stopInlining } from '../optimiser.ts';
 import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
 
 /** Results travel together, since a message costs as much as a small file does. */
@@ -23,6 +24,7 @@ function send(isLast: boolean): void {
   sendAt = performance.now() + PARCEL_MS;
 }
 
+stopInlining();
 for (const result of readJobs(shared)) {
   results.push(result);
   if (performance.now() >= sendAt) send(false);

@@ -134,7 +134,8 @@ export class BatchWriter {
     if (added === null) return storedId;
     const stored = storedId === null ? undefined : this.findParts.get(storedId);
     const row = stored ? storedParts([...parseParts(stored.parts), ...parseParts(added.parts)]) : added;
-    const id = this.startupIds.get(row.digest) ?? this.startups.insert(row) ?? this.startups.find<{ id: number }>(row).id;
+    const id =
+      this.startupIds.get(row.digest) ?? this.startups.insert(row) ?? this.startups.find<{ id: number }>(row).id;
     this.startupIds.set(row.digest, id);
     return id;
   }

@@ -1,6 +1,5 @@
 import { SKILL_LISTING } from '../catalog/client.ts';
 import { charsPerToken } from '../catalog/models.ts';
-import { BUILT_IN_TOOLS } from '../catalog/tools.ts';
 import { memoize, sum } from '../collections.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item } from '../history/items.ts';
@@ -9,7 +8,7 @@ import { isFresh, type Transcript } from '../history/transcript.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import type { Part } from '../transcript/facts.ts';
 import { type PlannedPart, type PlannedStartup, PRIORITY } from './predict.ts';
-import type { Removal } from './removals.ts';
+import { cuts, type Removal } from './removals.ts';
 
 export type OwnedPart = PlannedPart & Partial<Ownership> & { source: 'recorded' | 'table' | 'remainder' };
 
@@ -22,14 +21,6 @@ export interface FirstRequest extends PlannedStartup {
 
 const LIST_MARK = '- '.length;
 const NAME_MARK = ': '.length;
-
-function cuts({ item, action }: Removal, owner: Item): boolean {
-  const goesWithSwitch =
-    action.bySwitch &&
-    owner.owner === 'built-in' &&
-    BUILT_IN_TOOLS.get(item.name)?.neededBySkills?.includes(owner.name);
-  return owner.lineage.includes(item) || Boolean(goesWithSwitch);
-}
 
 const removalsCutting = memoize((removals: readonly Removal[]) =>
   memoize((item: Item) => removals.filter((removal) => cuts(removal, item))),

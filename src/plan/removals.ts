@@ -1,4 +1,4 @@
-import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
+import { BUILT_IN_TOOLS, goesWithWorkflows, isMcpTool, WORKFLOW_SKILLS } from '../catalog/tools.ts';
 import { memoize } from '../collections.ts';
 import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
@@ -17,6 +17,11 @@ export interface Removal {
   item: Item;
   /** Whether it changes what this transcript's project would load. */
   reaches: (transcript: Transcript) => boolean;
+}
+
+/** Whether a removal takes an item out: itself, one of its parts, or a skill that goes with its switch. */
+export function cuts({ item, action }: Removal, other: Item): boolean {
+  return other.lineage.includes(item) || (action.bySwitch === true && goesWithWorkflows(other));
 }
 
 export interface Held {
@@ -41,7 +46,6 @@ const LOSSES: Record<Exclude<ItemKind, 'tool'>, string> = {
     'Claude sees the name without the description, so it is less likely to pick the skill unasked. The skill still works.',
   agent: 'Claude can no longer delegate to it. Its file stays.',
 };
-const WORKFLOW_SKILLS = BUILT_IN_TOOLS.get('Workflow')?.neededBySkills ?? [];
 
 export function loadedSentence(loaded: SessionSpan, sessions: readonly Transcript[]): string {
   return `loaded in ${number(loaded.sessions)} of ${counted(sessions.length, 'session')}, 0 calls, ${span(loaded.from, loaded.to)}`;
@@ -70,10 +74,10 @@ export function planRemovals(
 
   const covers = (item: Item, { file }: Place): boolean =>
     removals.some(
-      ({ item: other, action }) =>
-        (action.project === null || action.file === file) &&
-        ((other !== item && item.lineage.includes(other)) ||
-          (action.bySwitch && item.owner === 'built-in' && WORKFLOW_SKILLS.includes(item.name))),
+      (removal) =>
+        (removal.action.project === null || removal.action.file === file) &&
+        removal.item !== item &&
+        cuts(removal, item),
     );
   const isKept = (item: Item, { file }: Place): boolean =>
     item.lineage.some(({ kind, name }) =>

@@ -35,6 +35,9 @@ export type Hold =
   | 'no-schemas'
   | 'no-startup-records';
 
+/** The reasons that lie in what could be read, and not in the item. */
+export const WITHHELD: ReadonlySet<Hold> = new Set(['incomplete-scan', 'no-schemas', 'no-startup-records']);
+
 /** Older clients leave no record of a preloaded skill, so its agent's runs stand in for one. */
 const preloadsIn = memoize(({ items, runs }: Evidence) => {
   const preloads = new Map<Item, Use[]>();

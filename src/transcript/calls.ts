@@ -28,7 +28,7 @@ function report(call: OpenCall, facts: Facts): void {
 export function reportOpenCalls({ openCalls }: Conversation, facts: Facts): void {
   for (const call of openCalls) {
     if (call.use === undefined) continue;
-    report({ fact: { ...call.fact }, spawn: call.spawn && { ...call.spawn } }, facts);
+    report(call, facts);
     try {
       inputDigest(call);
     } catch {
@@ -96,7 +96,14 @@ export function readCall(row: Row, use: ToolUse): void {
     streak: null,
     waitMs: 0,
   };
-  const call: OpenCall = { fact, use, longestMs: undefined, spawn: undefined, inputDigest: undefined, promptDigest: undefined };
+  const call: OpenCall = {
+    fact,
+    use,
+    longestMs: undefined,
+    spawn: undefined,
+    inputDigest: undefined,
+    promptDigest: undefined,
+  };
   describe(row, call, use);
   const abandoned = openCalls.push(call) > MAX_OPEN_CALLS ? openCalls.shift() : undefined;
   if (abandoned) report(abandoned, row.facts);

@@ -6,9 +6,9 @@ import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
 import { type Entry, entryOf } from './entry.ts';
 import { type Facts, noFacts, type TranscriptBatch } from './facts.ts';
-import { storedParts } from './stored-parts.ts';
 import { reportRequest } from './requests.ts';
 import { readRow } from './rows.ts';
+import { storedParts } from './stored-parts.ts';
 
 const CONVERSATION_ROWS = new Set<unknown>(['assistant', 'user', 'attachment', 'system']);
 const OTHER_ROWS = new Set<unknown>(['queue-operation', 'api-request-shape']);
@@ -36,13 +36,13 @@ export class FileReader {
   /** In client 1.0 subagents are inline and nameless: only `parentUuid` tells parallel ones apart. */
   private readonly inlineRows: Map<string, string>;
 
-  constructor(file: string, savedState: string | undefined) {
+  constructor(file: string, savedState: string | null) {
     const name = path.basename(file);
     const folders = path.dirname(file).split(path.sep);
     this.namedAgent = /^agent-([^.]+)/.exec(name)?.[1] ?? null;
     this.namedSession = folders[folders.lastIndexOf('subagents') - 1] ?? name.replace(/\..*/, '');
     this.setAside = name.includes('.orphaned-');
-    const state = (savedState === undefined ? {} : JSON.parse(savedState)) as Partial<SavedState>;
+    const state = (savedState === null ? {} : JSON.parse(savedState)) as Partial<SavedState>;
     this.readings = (state.conversations ?? []).map((conversation) => ({ conversation, facts: noFacts() }));
     this.inlineRows = new Map(state.inlineRows);
   }

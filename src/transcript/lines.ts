@@ -53,7 +53,7 @@ export class LineReader {
     return { bytes: filled.subarray(used, newline), end: this.position + this.used, terminated: true };
   }
 
-  /** Any stretch of the file, valid until the next is asked for. A small file is still in the chunk. */
+  /** Any stretch of the file, valid until the next line is asked for. A small file is still in the chunk. */
   bytesAt(start: number, end: number): Buffer {
     const { filled, position } = this;
     if (start >= position && end <= position + filled.length) return filled.subarray(start - position, end - position);

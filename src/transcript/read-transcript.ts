@@ -25,7 +25,7 @@ export interface ReadOptions {
 export const DEFAULT_READ_OPTIONS: ReadOptions = {
   chunk: Buffer.allocUnsafe(2 ** 18),
   batchBytes: 8 * 2 ** 20,
-  resumableBytes: 2 ** 20,
+  resumableBytes: 2 ** 16,
   parse: parseLineQuickly,
 };
 
@@ -52,9 +52,9 @@ interface Stretch {
 function readEntries(reader: FileReader, { entries, damage }: ParsedLine, stretch: Stretch): void {
   const { line } = stretch;
   if (damage) stretch.damage.push({ line, kind: damage });
-  for (let i = 0; i < entries.length; i++) {
+  for (const entry of entries) {
     try {
-      reader.read(entries[i]!, line);
+      reader.read(entry, line);
     } catch (error) {
       // Measuring a schema or an argument that is nested thousands deep overflows the stack.
       if (!(error instanceof RangeError)) throw error;
@@ -79,7 +79,7 @@ function readStretch(lines: LineReader, reader: FileReader, stretch: Stretch, op
   return false;
 }
 
-/** Reads what is new in a transcript file. The last batch is marked `finished`. */
+/** Reads what is new in a transcript file. A batch is valid until the next is asked for. */
 export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_READ_OPTIONS): Generator<Batch> {
   const fd = openSync(job.path, 'r');
   try {
@@ -87,7 +87,7 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
     let lines = new LineReader(fd, saved?.offset ?? 0, options.chunk);
     const resumed = saved && saved.fingerprint === fingerprint(lines, saved.offset) ? saved : null;
     if (resumed !== saved) lines = new LineReader(fd, 0, options.chunk);
-    const reader = new FileReader(job.path, resumed?.state ?? undefined);
+    const reader = new FileReader(job.path, resumed?.state ?? null);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
     for (let finished = false; !finished; ) {

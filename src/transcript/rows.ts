@@ -53,7 +53,7 @@ function readPrompt(row: Row): void {
 function readUser(row: Row): void {
   const { results } = row.entry;
   if (row.conversation.request) row.conversation.request.answered = true;
-  for (let i = 0; i < results.length; i++) readResult(row, results[i]!);
+  for (const result of results) readResult(row, result);
   if (results.length > 0) return;
   noteClient(row);
   readPrompt(row);
@@ -63,8 +63,7 @@ function readAssistant(row: Row, copy: boolean): void {
   const { reply } = row.entry;
   if (!reply || reply.model === '<synthetic>') takeTime(row, 0);
   else readResponse(row, reply, copy);
-  const calls = reply?.calls ?? [];
-  for (let i = 0; i < calls.length; i++) readCall(row, calls[i]!);
+  if (reply) for (const call of reply.calls) readCall(row, call);
 }
 
 function readStartupRecord({ conversation }: Row, type: string, payload: JsonObject, renderedChars: number): void {

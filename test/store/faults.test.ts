@@ -98,7 +98,7 @@ test('a file may grow, and another vanish, while they are being read', () => {
 
 test('only what is new is read', () => {
   const home = new Home();
-  const session = home.session().prompt('Hi').call('Bash').say();
+  const session = home.session().prompt('Hi'.repeat(40_000)).call('Bash').say();
   let lines = 0;
   const parse = (bytes) => ++lines && parseLineQuickly(bytes);
   return withStore(IN_MEMORY, async (store) => {

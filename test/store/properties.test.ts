@@ -64,8 +64,11 @@ test('totals do not depend on copies, whole or cut short', () =>
 
 test('totals do not depend on where ingest stopped and resumed', () =>
   holds(
-    fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { minLength: 1, maxLength: 6 }),
-    async (home, ingest, files, stops) => {
+    fc.tuple(
+      fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { minLength: 1, maxLength: 6 }),
+      fc.constantFrom(0, 2 ** 16, 2 ** 30),
+    ),
+    async (home, ingest, files, [stops, resumableBytes]) => {
       home.write(Object.fromEntries(Object.keys(files).map((name) => [name, ''])));
       let from = 0;
       for (const to of [...stops.sort((a, b) => a - b), 1]) {
@@ -76,7 +79,7 @@ test('totals do not depend on where ingest stopped and resumed', () =>
             bytes.subarray(Math.floor(from * bytes.length), Math.floor(to * bytes.length)),
           );
         }
-        await ingest();
+        await ingest({ resumableBytes });
         from = to;
       }
     },

@@ -1,8 +1,8 @@
 import { resultOf, runAudits } from '../../src/audits/result.ts';
 import { demoSession } from '../../src/demo/sessions.ts';
 import { gatherEvidence } from '../../src/history/evidence.ts';
-import { readInstallation } from '../../src/setup/inventory.ts';
 import { ingest } from '../../src/ingest/ingest.ts';
+import { readInstallation } from '../../src/setup/inventory.ts';
 import { DEFAULT_READ_OPTIONS } from '../../src/transcript/read-transcript.ts';
 import { forkOf, START } from './home.ts';
 

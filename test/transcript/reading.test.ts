@@ -19,7 +19,7 @@ const BOOKKEEPING = [
 
 function read(text, parse = parseLineQuickly) {
   home.write({ 'file.jsonl': text });
-  const options = { chunk: Buffer.alloc(2 ** 16), batchBytes: 2 ** 30, parse };
+  const options = { chunk: Buffer.alloc(2 ** 16), batchBytes: 2 ** 30, resumableBytes: 0, parse };
   const [{ checkpoint, ...batch }] = readTranscript(
     { path: home.path('file.jsonl'), hasMeta: false, checkpoint: null },
     options,
@@ -99,7 +99,7 @@ describe('fuzzing', () => {
     fc.assert(
       fc.property(cases, ([before, intact, after]) => {
         const { uuid } = JSON.parse(intact);
-        expect(parseLineQuickly(Buffer.from(before + intact + after)).records.map((record) => record.uuid)).toContain(
+        expect(parseLineQuickly(Buffer.from(before + intact + after)).entries.map((entry) => entry.uuid)).toContain(
           uuid,
         );
       }),
@@ -121,8 +121,8 @@ describe('fuzzing', () => {
               JSON.parse(line, (key, value) => (key && ++seen % every === 0 ? values[seen % values.length] : value)),
             ),
           );
-          const { calls, damage } = read(`${spoilt.join('\n')}\n${intact}`);
-          expect(calls.map(({ tool }) => tool)).toContain('Intact');
+          const { transcripts, damage } = read(`${spoilt.join('\n')}\n${intact}`);
+          expect(transcripts.flatMap(({ facts }) => facts.calls).map(({ tool }) => tool)).toContain('Intact');
           expect(damage).toEqual([]);
         },
       ),

@@ -16,6 +16,7 @@ const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
+const QUOTE = 0x22;
 const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
 // A needle that starts with a rare byte is found several times faster.
 const PARENT_UUID = Buffer.from('Uuid"');
@@ -27,8 +28,8 @@ function endOfCopy(line: LineText, start: number): number | undefined {
   const { bytes } = line;
   const source = bytes.lastIndexOf(SOURCE);
   if (source < start) return LAST_VALUE.test(line.slice(start)) ? bytes.length - 1 : undefined;
-  // If the row is cut, that field is another row's.
-  return bytes.includes(PARENT_UUID, start) ? undefined : source;
+  // A text just before that field is a field of its own. If the row is cut, that field is another row's.
+  return bytes[source - 1] === QUOTE || bytes.includes(PARENT_UUID, start) ? undefined : source;
 }
 
 /** In another order of fields, those that say whose a row is could have been skipped with the copy. */

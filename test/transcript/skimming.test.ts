@@ -1,0 +1,182 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseLine } from '../../src/transcript/records.ts';
+import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
+import { SkimmedEntry } from '../../src/transcript/shortcuts/skimmed-entry.ts';
+
+// Rows in the layouts of clients 1.0 to 2.1.358. A field that is undefined is left out.
+
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 3 });
+const oneOf = (...values) => fc.constantFrom(...values);
+const fields = (model) => fc.record(model, { noNullPrototype: true });
+const count = fc.nat(2_000_000);
+const id = (prefix) => fc.uuid().map((uuid) => prefix + uuid);
+const TRICKY = ['"', '\\', '\n', '\0', 'é', '→', '🙂', '\ud83d', '\u2028', '{', '}]}', '"message":{', 'plain words '];
+const text = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.tuple(fc.array(oneOf(...TRICKY)), oneOf(1, 1, 300)).map(([parts, times]) => parts.join('').repeat(times)),
+);
+const input = fc.dictionary(fc.string(), fc.oneof(text, count, fc.array(fields({ step: text }), { maxLength: 2 })), {
+  maxKeys: 3,
+});
+const timestamp = fc.integer({ min: 1.7e12, max: 1.9e12 }).map((time) => new Date(time).toISOString());
+const start = fc
+  .tuple(id(''), maybe(id('a')))
+  .map(([parentUuid, agentId]) => ({ parentUuid, isSidechain: agentId !== undefined, agentId }));
+const client = fields({
+  userType: oneOf('external'),
+  entrypoint: maybe(oneOf('cli', 'sdk-cli')),
+  cwd: oneOf('/code/api', 'C:\\Users\\Zoë\\"api"'),
+  sessionId: oneOf('one', 'two'),
+  version: oneOf('1.0.56', '2.1.358'),
+});
+
+/** Older clients name themselves at a row's start, newer ones at its end. */
+const rowOf = (own) =>
+  fc
+    .tuple(start, client, own, fc.boolean())
+    .map(([first, named, rest, isOld]) => (isOld ? { ...first, ...named, ...rest } : { ...first, ...rest, ...named }));
+
+const usage = fields({
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+  server_tool_use: maybe(fields({ web_search_requests: count })),
+  service_tier: maybe(oneOf('standard')),
+  cache_creation: maybe(fields({ ephemeral_1h_input_tokens: count, ephemeral_5m_input_tokens: count })),
+  inference_geo: maybe(oneOf('', 'us', 'used', 'not_available')),
+  iterations: maybe(oneOf([])),
+  speed: maybe(oneOf('standard', 'fast', 'faster')),
+});
+const block = fc.oneof(
+  fields({ type: oneOf('text'), text }),
+  fields({ type: oneOf('thinking'), thinking: text, signature: id('') }),
+  fields({
+    type: oneOf('tool_use'),
+    id: id('toolu_'),
+    name: oneOf('Bash', 'mcp__issue-tracker__list_issues'),
+    input,
+    caller: maybe(oneOf({ type: 'direct' })),
+  }),
+);
+const reply = rowOf(
+  fields({
+    message: fields({
+      model: oneOf('claude-opus-5-6', 'us.anthropic.claude-opus-4-v1:0[1m]'),
+      id: id('msg_'),
+      type: oneOf('message'),
+      role: oneOf('assistant'),
+      content: fc.tuple(block),
+      stop_reason: oneOf(null, 'tool_use'),
+      stop_sequence: maybe(oneOf(null)),
+      usage,
+      diagnostics: maybe(oneOf(null, { cache: { missed: true } })),
+    }),
+    apiBlockIndex: maybe(count),
+    requestId: id('req_'),
+    attributionSkill: maybe(oneOf('review')),
+    type: oneOf('assistant'),
+    uuid: id(''),
+    timestamp,
+  }),
+);
+const result = rowOf(
+  fields({
+    type: oneOf('user'),
+    message: fields({
+      role: oneOf('user'),
+      content: fc.tuple(
+        fields({
+          tool_use_id: id('toolu_'),
+          type: oneOf('tool_result'),
+          content: fc.oneof(text, fc.tuple(fields({ type: oneOf('text'), text }))),
+          is_error: maybe(oneOf(false)),
+        }),
+      ),
+    }),
+    uuid: id(''),
+    timestamp,
+    toolUseResult: maybe(fc.oneof(input, text)),
+    sourceToolAssistantUUID: id(''),
+  }),
+);
+const row = fc.oneof(reply, result);
+
+/** What the reader can see of a line. */
+function seen(parse, line) {
+  return parse(Buffer.from(line)).entries.map(({ type, uuid, parentUuid, time, origin, reply, results, fields }) => {
+    const calls = reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
+    return { type, uuid, parentUuid, time, origin, reply: reply && { ...reply, calls }, results, fields };
+  });
+}
+
+const agrees = (line) => expect(seen(parseLineQuickly, line)).toEqual(seen(parseLine, line));
+const isSkimmed = (line) => parseLineQuickly(Buffer.from(line)).entries[0] instanceof SkimmedEntry;
+const holds = (...parts) => fc.assert(fc.property(...parts), { numRuns: Number(process.env.RUNS ?? 500) });
+
+/** Every object of a value, outermost first. */
+const objectsIn = (value) =>
+  typeof value !== 'object' || value === null ? [] : [value, ...Object.values(value).flatMap(objectsIn)];
+
+test("the client's replies and results are skimmed, and give what the plain parse gives", () =>
+  holds(row, (record) => {
+    expect(isSkimmed(JSON.stringify(record))).toBe(true);
+    agrees(JSON.stringify(record));
+  }));
+
+test('so do rows in which a field is moved, dropped, added or of another type', () =>
+  holds(
+    row,
+    fc.nat(),
+    fc.nat(),
+    fc.nat(),
+    oneOf('move', 'drop', 'add', 'spoil'),
+    fc.jsonValue({ maxDepth: 1 }),
+    (record, pick, from, to, change, value) => {
+      const changed = JSON.parse(JSON.stringify(record));
+      const objects = objectsIn(changed).filter((object) => !Array.isArray(object));
+      const target = objects[pick % 2 ? 0 : (pick >> 1) % objects.length];
+      const entries = Object.entries(target);
+      const [key = 'empty', old] = entries.splice(from % (entries.length || 1), change === 'add' ? 0 : 1)[0] ?? [];
+      const entry = { move: [key, old], add: ['novel', value], spoil: [key, value] }[change];
+      if (entry) entries.splice((change === 'spoil' ? from : to) % (entries.length + 1), 0, entry);
+      for (const name of Object.keys(target)) delete target[name];
+      agrees(JSON.stringify(Object.assign(target, Object.fromEntries(entries)) && changed));
+    },
+  ));
+
+test('so do rows that are cut and run into the next', () =>
+  holds(row, fc.nat(), maybe(row), (first, at, second) => {
+    const line = JSON.stringify(first);
+    agrees(line.slice(0, at % (line.length + 1)) + (JSON.stringify(second) ?? ''));
+  }));
+
+test('iterations are left out only where they add nothing', () =>
+  holds(
+    reply,
+    fc.array(fc.tuple(oneOf('message', 'advisor_message'), oneOf(0, 0, 1)), { maxLength: 2 }),
+    (record, turns) => {
+      const { usage: all } = record.message;
+      all.iterations = turns.map(([type, more]) => ({
+        input_tokens: all.input_tokens + more,
+        output_tokens: all.output_tokens,
+        cache_read_input_tokens: all.cache_read_input_tokens,
+        cache_creation_input_tokens: all.cache_creation_input_tokens,
+        cache_creation: {},
+        type,
+      }));
+      const addsNothing = turns.length === 0 || String(turns) === 'message,0';
+      const [{ reply: read }] = parseLineQuickly(Buffer.from(JSON.stringify(record))).entries;
+      expect(read.iterations).toHaveLength(addsNothing ? 0 : turns.length);
+    },
+  ));
+
+test('a result with bytes that are no UTF-8, or raw control characters, is read as the plain parse reads it', () =>
+  holds(result, fc.uint8Array({ minLength: 1, maxLength: 6 }), (record, junk) => {
+    const [before, ...after] = JSON.stringify(record).split(
+      /(?<="tool_result","content":(?:\[\{"type":"text","text":)?")/,
+    );
+    const bytes = junk.filter((byte) => byte !== 0x5c);
+    agrees(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after.join(''))]));
+  }));
