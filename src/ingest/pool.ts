@@ -5,6 +5,9 @@ import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from '.
 import type { FactColumns } from './pack.ts';
 import type { Parcel } from './worker.ts';
 
+/** Node 20's own limit. Later versions allow four times as much for each thread, and gain little by it. */
+const YOUNG_HEAP_MB = 48;
+
 /** Reads the jobs on `threads` threads, this one among them. One file's batches come in order. */
 export async function* readInParallel(
   jobs: ReadJob[],
@@ -26,6 +29,7 @@ export async function* readInParallel(
     const thread = new Worker(packageFile('dist/worker.js'), {
       workerData: { shared, port: theirs },
       transferList: [theirs],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     }).on('error', (error) => {
       failures.push(error);
       wake();
