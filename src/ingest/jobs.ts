@@ -12,14 +12,27 @@ export interface SharedJobs {
   counters: Int32Array;
 }
 
-const NEXT_JOB = 0;
-export const UNWRITTEN_PARCELS = 1;
+export type ListEnd = 'start' | 'end';
 
-/** Takes jobs until none is left. Any number of threads can do so at once. */
-export function* readJobs({ jobs, columns, counters }: SharedJobs, options?: ReadOptions): Generator<ReadResult> {
-  for (let job = jobs[Atomics.add(counters, NEXT_JOB, 1)]; job; job = jobs[Atomics.add(counters, NEXT_JOB, 1)]) {
+const TAKEN_JOBS = 0;
+const TAKEN_FROM = { start: 1, end: 2 };
+export const UNWRITTEN_PARCELS = 3;
+
+export function newCounters(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * Int32Array.BYTES_PER_ELEMENT));
+}
+
+function takeJob({ jobs, counters }: SharedJobs, from: ListEnd): ReadJob | undefined {
+  if (Atomics.add(counters, TAKEN_JOBS, 1) >= jobs.length) return undefined;
+  const place = Atomics.add(counters, TAKEN_FROM[from], 1);
+  return jobs.at(from === 'start' ? place : -1 - place);
+}
+
+/** Takes jobs from one end of the list until none is left. Any number of threads can do so at once. */
+export function* readJobs(shared: SharedJobs, from: ListEnd, options?: ReadOptions): Generator<ReadResult> {
+  for (let job = takeJob(shared, from); job; job = takeJob(shared, from)) {
     try {
-      for (const batch of readTranscript(job, options)) yield packBatch(batch, columns);
+      for (const batch of readTranscript(job, options)) yield packBatch(batch, shared.columns);
     } catch (error) {
       const reason = errorCode(error);
       if (!reason || !(error instanceof Error && 'syscall' in error)) throw error;

@@ -1,33 +1,35 @@
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { packageFile } from '../package-file.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
-import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
+import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
 import type { FactColumns } from './pack.ts';
-import type { Parcel } from './worker.ts';
+import type { Parcel, WorkerInput } from './worker.ts';
 
 /** Node 20's own limit. Later versions allow four times as much for each thread, and gain little by it. */
 const YOUNG_HEAP_MB = 48;
 
-/** Reads the jobs on `threads` threads, this one among them. One file's batches come in order. */
+/** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */
 export async function* readInParallel(
   jobs: ReadJob[],
   columns: FactColumns,
   threads: number,
   options?: ReadOptions,
 ): AsyncGenerator<ReadResult> {
-  const shared: SharedJobs = { jobs, columns, counters: new Int32Array(new SharedArrayBuffer(8)) };
+  const shared: SharedJobs = { jobs, columns, counters: newCounters() };
   const inbox: Parcel[] = [];
   const failures: unknown[] = [];
   let running = threads - 1;
   let wake = (): void => {};
-  const workers = Array.from({ length: running }, () => {
+  const workers = Array.from({ length: running }, (_, index) => {
+    // Small files keep other code busy than large ones do. With one thread on them, less is optimised twice.
+    const from = index === 0 ? 'end' : 'start';
     const { port1: port, port2: theirs } = new MessageChannel();
     port.on('message', (parcel: Parcel) => {
       inbox.push(parcel);
       wake();
     });
     const thread = new Worker(packageFile('dist/worker.js'), {
-      workerData: { shared, port: theirs },
+      workerData: { shared, from, port: theirs } satisfies WorkerInput,
       transferList: [theirs],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     }).on('error', (error) => {
@@ -55,7 +57,7 @@ export async function* readInParallel(
   }
 
   try {
-    for (const result of readJobs(shared, options)) {
+    for (const result of readJobs(shared, 'start', options)) {
       yield result;
       yield* takeParcels();
     }

@@ -1,6 +1,12 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
-import { stopInlining } from '../optimiser.ts';
-import { type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
+import { tuneEngine } from '../tune-engine.ts';
+import { type ListEnd, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
+
+export interface WorkerInput {
+  shared: SharedJobs;
+  from: ListEnd;
+  port: MessagePort;
+}
 
 /** Results travel together, since a message costs as much as a small file does. */
 export interface Parcel {
@@ -12,7 +18,7 @@ const PARCEL_MS = 10;
 /** Reading can outrun the one writer, and what waits for it takes memory. */
 const MAX_UNWRITTEN_PARCELS = 32;
 
-const { shared, port }: { shared: SharedJobs; port: MessagePort } = workerData;
+const { shared, from, port }: WorkerInput = workerData;
 let results: ReadResult[] = [];
 let sendAt = 0;
 
@@ -24,8 +30,8 @@ function send(isLast: boolean): void {
   sendAt = performance.now() + PARCEL_MS;
 }
 
-stopInlining();
-for (const result of readJobs(shared)) {
+tuneEngine();
+for (const result of readJobs(shared, from)) {
   results.push(result);
   if (performance.now() >= sendAt) send(false);
 }
