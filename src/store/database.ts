@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
 import { errorCode, errorMessage, UserError } from '../errors.ts';
 import { MIGRATIONS } from './migrations.ts';
-import { withPlainRows } from './plain-rows.ts';
+import { plainRows, withPlainRows } from './plain-rows.ts';
 import type { Schema } from './schema.ts';
 
 export type Database = Kysely<Schema>;
@@ -54,8 +54,8 @@ export class Store {
   }
 
   /** Rows one at a time, for a result that may not fit in memory. */
-  stream<Row>(query: Compilable<Row>): IterableIterator<Row> {
-    return this.prepare(query).iterate(...query.compile().parameters);
+  stream<Row>(query: Compilable<Row>): Iterable<Row> {
+    return plainRows(this.prepare(query), query.compile().parameters) as Iterable<Row>;
   }
 
   /** Runs `work` as one write, all or nothing. A damaged database is never written to. */

@@ -25,8 +25,7 @@ export function activityOf(
 export function storedActivities(store: Store): Map<number, Activity> {
   const activities = new Map<number, Activity>();
   const outdated: number[] = [];
-  const rows = store.prepare(store.db.selectFrom('transcripts').select(['id', 'activity'])).raw();
-  for (const { 0: id, 1: json } of rows.iterate() as Iterable<unknown> as Iterable<[number, string | null]>) {
+  for (const { id, activity: json } of store.stream(store.db.selectFrom('transcripts').select(['id', 'activity']))) {
     // Another run may be part of the way through an ingest.
     if (json === null) outdated.push(id);
     else activities.set(id, JSON.parse(json));
