@@ -28,7 +28,7 @@ export interface IngestSummary {
 /** A thread takes about as long to start as this much takes to read. */
 const BYTES_PER_THREAD = 24 * 2 ** 20;
 const FILE_OVERHEAD_BYTES = 32 * 2 ** 10;
-/** They all feed one writer, which does about a fifth of the work. */
+/** They all feed one writer, which does about a sixth of the work. */
 const MAX_THREADS = 6;
 /** The first commit comes early, so that a run that is always cut short, as a hook may be, still gets on. */
 const COMMIT_AFTER_MS = { first: 400, later: 3000 };

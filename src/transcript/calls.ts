@@ -96,6 +96,7 @@ export function readCall(row: Row, use: ToolUse): void {
     streak: null,
     waitMs: 0,
   };
+  // With every field there from the start, all calls have one shape, which the optimiser needs.
   const call: OpenCall = {
     fact,
     use,
