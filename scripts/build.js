@@ -19,6 +19,7 @@ const builds = await Promise.all([
     // CommonJS starts sooner than Node's module loader does.
     format: 'cjs',
     minifyWhitespace: true,
+    minifySyntax: true,
     lineLimit: 160,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
