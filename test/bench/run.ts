@@ -84,14 +84,17 @@ const CASES = [
 ];
 
 async function timeToUsable() {
-  const browser = await launchChromium();
-  const page = await browser.newPage();
-  await page.goto(pathToFileURL(report).href);
-  const ms = await page.evaluate(
-    () => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now()))),
-  );
-  await browser.close();
-  return `, usable after ${Math.round(ms)} ms in Chromium`;
+  const times = [];
+  for (let run = 0; run < Number(values.runs); run += 1) {
+    const browser = await launchChromium();
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL(report).href);
+    times.push(
+      await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())))),
+    );
+    await browser.close();
+  }
+  return `, usable after ${Math.round(median(times))} ms in Chromium`;
 }
 
 try {
