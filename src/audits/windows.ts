@@ -16,7 +16,7 @@ function dailyPeaks({ history }: Context) {
     .filter((slot) => slot[0] > 0)
     .sort((a, b) => a[0] - b[0]);
   const peaks: { endedAt: number; freshTokens: number; cacheRead: number }[] = [];
-  let [oldest, freshTokens, cacheRead, nextDay] = [0, 0, 0, 0];
+  let [oldest, freshTokens, cacheRead, today, nextDay] = [0, 0, 0, 0, 0];
   for (const { 0: slot, 1: fresh, 2: read } of slots) {
     freshTokens += fresh;
     cacheRead += read;
@@ -25,10 +25,9 @@ function dailyPeaks({ history }: Context) {
       cacheRead -= leaving[2];
     }
     const start = slot * SLOT_MS;
-    if (start >= nextDay) nextDay = new Date(start).setHours(24, 0, 0, 0);
-    else if (freshTokens >= (peaks.at(-1)?.freshTokens ?? 0)) peaks.pop();
-    else continue;
-    peaks.push({ endedAt: start + SLOT_MS - 1, freshTokens, cacheRead });
+    if (start >= nextDay) [nextDay, today] = [new Date(start).setHours(24, 0, 0, 0), peaks.length];
+    if (freshTokens >= (peaks[today]?.freshTokens ?? 0))
+      peaks[today] = { endedAt: start + SLOT_MS - 1, freshTokens, cacheRead };
   }
   return peaks.map((peak) => ({ ...peak, endedAt: iso(peak.endedAt), freshPerHour: Math.round(peak.freshTokens / 5) }));
 }
