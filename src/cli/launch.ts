@@ -6,7 +6,7 @@ import { packageFile } from '../package-file.ts';
 // Compiling the bundle weighs on a small audit, so the build leaves V8's compiled code beside it.
 // Another version of Node rejects that cache and compiles as usual.
 const [bundle, cache] = [packageFile('dist/main.js'), packageFile('dist/main.cache')];
-const script = new Script(`(function (require, __filename) {${readFileSync(bundle, 'latin1')}\n})`, {
+const script = new Script(`(function (require, __filename) {${readFileSync(bundle, 'utf8')}\n})`, {
   filename: bundle,
   cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
 });

@@ -1,4 +1,4 @@
-import { groupBy, memoize } from '../collections.ts';
+import { memoize } from '../collections.ts';
 import type { IngestSummary } from '../ingest/ingest.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
 import { type Database, parameter, type Store } from '../store/database.ts';
@@ -9,7 +9,7 @@ import { type Item, Items } from './items.ts';
 import type { Filter } from './period.ts';
 import { isSwitchedOff, type Presence, presenceOf } from './presence.ts';
 import { judgeRuns, type Run } from './runs.ts';
-import type { Transcript } from './transcript.ts';
+import { byLoadout, type Transcript } from './transcript.ts';
 import { addUses } from './uses.ts';
 
 /** Everything that audits and advice work from: the stored history, joined to today's setup. */
@@ -42,16 +42,13 @@ export async function gatherEvidence(
   const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);
   // Sessions that started alike in one project say the same about what is loaded, so the newest speaks for them.
   const newestOfEachStart = memoize((sessions: readonly Transcript[]) => {
-    const newest = [...groupBy(sessions, ({ loadout }) => loadout).values()].flatMap((alike) => [
+    const newest = [...byLoadout(sessions).values()].flatMap((alike) => [
       ...new Map(alike.map((session) => [session.project, session])).values(),
     ]);
     const speakers = new Set(newest);
     return sessions.filter((session) => speakers.has(session));
   });
-  const items = new Items(
-    installations,
-    groupBy(history.transcripts, ({ loadout }) => loadout),
-  );
+  const items = new Items(installations, byLoadout(history.transcripts));
   const findPath = store.prepare(db.selectFrom('files').select('path').where('id', '=', parameter<number>()));
   await addUses(db, history, items);
   return {

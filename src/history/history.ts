@@ -6,7 +6,7 @@ import { oneOf, type Store } from '../store/database.ts';
 import { loadTranscripts } from './load-transcripts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';
-import type { Spawn, Transcript } from './transcript.ts';
+import { byLoadout, type Spawn, type Transcript } from './transcript.ts';
 
 /** Everything stored, oldest first. */
 export interface History {
@@ -21,8 +21,6 @@ export interface History {
     requests: RequestGroup[];
     calls: number;
   };
-  /** What is shown, by what it had loaded. */
-  transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>;
   /** The filter, for a row of a fact table. */
   shownFacts: Expression<SqlBool>;
   /** The first and last moment of what is shown. */
@@ -32,8 +30,9 @@ export interface History {
 }
 
 /** The shown transcripts that had any of these loaded. */
-export function transcriptsWith({ transcriptsByLoadout }: History, loadouts: Iterable<Loadout>): Transcript[] {
-  return concatAll([...loadouts], (loadout) => transcriptsByLoadout.get(loadout) ?? []);
+export function transcriptsWith({ shown }: History, loadouts: Iterable<Loadout>): Transcript[] {
+  const groups = byLoadout(shown.transcripts);
+  return concatAll([...loadouts], (loadout) => groups.get(loadout) ?? []);
 }
 
 const NOTHING_LOADED = loadoutOf([], null);
@@ -99,7 +98,6 @@ export async function loadHistory(store: Store, filter: Filter): Promise<History
       requests: concatAll(shown, ({ shownRequests }) => shownRequests),
       calls: sum(shown, ({ shownCalls }) => sum(shownCalls, ({ calls }) => calls)),
     },
-    transcriptsByLoadout: groupBy(shown, ({ loadout }) => loadout),
     shownFacts: sql`${timeCondition(filter)} and ${inProject}`,
     period: start
       ? {

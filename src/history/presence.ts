@@ -1,11 +1,10 @@
 import { clientHas } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, goesWithWorkflows, wireName } from '../catalog/tools.ts';
-import { groupBy, memoize } from '../collections.ts';
 import { isEnabled, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, setting } from '../setup/settings.ts';
 import type { Item } from './items.ts';
 import { isHeadless, type Loadout } from './loadout.ts';
-import { isFresh, type Transcript } from './transcript.ts';
+import { byLoadout, isFresh, type Transcript } from './transcript.ts';
 
 export type Presence = 'loaded' | 'deferred' | 'not-offered' | 'unknown';
 
@@ -64,8 +63,6 @@ export interface SessionSpan {
   from: number;
   to: number;
 }
-
-const byLoadout = memoize((sessions: readonly Transcript[]) => groupBy(sessions, ({ loadout }) => loadout));
 
 /** Those of `sessions`, oldest first, that had one of the loadouts and started after a time. */
 export function sessionsWith(loadouts: ReadonlySet<Loadout>, sessions: readonly Transcript[], after = -1): SessionSpan {

@@ -1,4 +1,5 @@
 import type { Model } from '../catalog/models.ts';
+import { groupBy, memoize } from '../collections.ts';
 import type { CallGroup, RequestGroup, Slot } from '../store/activity.ts';
 import type { Schema } from '../store/schema.ts';
 import type { Loadout } from './loadout.ts';
@@ -40,3 +41,7 @@ export interface Transcript {
 }
 
 export const isFresh = ({ startupTokens }: Transcript): boolean => startupTokens !== null;
+
+export const byLoadout: (transcripts: readonly Transcript[]) => ReadonlyMap<Loadout, Transcript[]> = memoize(
+  (transcripts) => groupBy(transcripts, ({ loadout }) => loadout),
+);

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { sum } from '../collections.ts';
 import { parameter, type Store } from '../store/database.ts';
 import { type Forgotten, loadForgotten } from '../store/forget.ts';
 import { settleOwners } from '../store/owners.ts';
@@ -66,7 +67,7 @@ async function findPending(store: Store, files: TranscriptFile[], forgotten: For
 }
 
 function threadsFor(pending: Pending[]): number {
-  const bytes = pending.reduce((sum, { bytes }) => sum + bytes + FILE_OVERHEAD_BYTES, 0);
+  const bytes = sum(pending, ({ bytes }) => bytes + FILE_OVERHEAD_BYTES);
   return Math.min(availableParallelism(), MAX_THREADS, pending.length, Math.ceil(bytes / BYTES_PER_THREAD));
 }
 

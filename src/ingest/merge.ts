@@ -1,6 +1,6 @@
 import type { Selectable } from 'kysely';
 import type { Stored, TranscriptRow } from '../store/schema.ts';
-import type { Fact, RequestFact } from '../transcript/facts.ts';
+import { type Fact, promptTokens, type RequestFact } from '../transcript/facts.ts';
 
 /*
  * The same thing is often seen twice: in a copy, in a rewritten file, or before and after its result came.
@@ -28,9 +28,8 @@ export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Ro
 
 /** Token counts belong together, so they come whole from the sighting that got furthest. */
 export function mergeRequests(stored: Stored<RequestFact>, seen: Stored<RequestFact>): Stored<RequestFact> {
-  const prompt = (request: Stored<RequestFact>): number => request.input + request.cacheRead + request.cacheWrite;
   // A replay elsewhere can carry the larger context of the side question that replayed it.
-  const winsTie = seen.transcriptId === stored.transcriptId || prompt(seen) < prompt(stored);
+  const winsTie = seen.transcriptId === stored.transcriptId || promptTokens(seen) < promptTokens(stored);
   const { input, output, cacheRead, cacheWrite, cacheWrite1h } =
     seen.output > stored.output || (seen.output === stored.output && winsTie) ? seen : stored;
   return { ...mergeFacts(stored, seen), input, output, cacheRead, cacheWrite, cacheWrite1h };

@@ -5,7 +5,7 @@ import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARC
 import type { FactColumns } from './pack.ts';
 import type { Parcel, WorkerInput } from './worker.ts';
 
-/** Node 20's own limit. Later versions allow four times as much for each thread, and gain little by it. */
+/** Node 20's own limit. Later versions allow more, which adds to the peak memory with each thread. */
 const YOUNG_HEAP_MB = 48;
 
 /** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */

@@ -58,8 +58,8 @@ export function cellOf(
   if (value === null || value === undefined)
     return { text: '–', order: NUMERIC_FORMATS.has(format) || format === 'date' ? -1 : undefined };
   if (format === 'trend') return sparkline(value as number[]);
-  const amount = typeof value === 'number' ? value : Number.NaN;
-  const text = typeof value === 'string' ? value : String(value);
+  const amount = Number(value);
+  const text = String(value);
   switch (format) {
     case 'number':
       return { text: number(amount) };

@@ -1,6 +1,6 @@
 import { LONG_PROMPT_TOKENS } from '../catalog/models.ts';
 import { DAY_MS } from '../format.ts';
-import type { CallFact, Flag, RequestFact } from '../transcript/facts.ts';
+import { type CallFact, type Flag, promptTokens, type RequestFact } from '../transcript/facts.ts';
 
 /*
  * A transcript's calls and requests, added up. The store keeps this beside the facts and renews it whenever they
@@ -92,7 +92,7 @@ export function addCall(activity: Activity, { at, tool, target, failure, waitMs,
 
 export function addRequest(activity: Activity, request: Request): void {
   const { at, model, advisor, fast, usOnly, input, output, cacheRead, cacheWrite, cacheWrite1h } = request;
-  const longPrompt = input + cacheRead + cacheWrite > LONG_PROMPT_TOKENS ? 1 : 0;
+  const longPrompt = promptTokens(request) > LONG_PROMPT_TOKENS ? 1 : 0;
   const rebuilt =
     cacheWrite > cacheRead && request.idleMs > (cacheWrite1h > 0 ? CACHE_LIFETIME_MS.long : CACHE_LIFETIME_MS.short)
       ? 1

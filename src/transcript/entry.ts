@@ -36,7 +36,7 @@ export interface Reply {
   hasRequestId: boolean;
   hasStopped: boolean;
   usage: Usage | null;
-  /** Empty if the request was one turn of one model. */
+  /** A shortcut leaves out a lone one that only repeats `usage`. */
   iterations: readonly { type: unknown; model: string | null; usage: Usage }[];
   calls: readonly ToolUse[];
 }
@@ -114,7 +114,7 @@ function replyOf(message: JsonObject, requestId: unknown): Reply {
   };
 }
 
-export function resultsOf(message: JsonObject): ToolResult[] {
+function resultsOf(message: JsonObject): ToolResult[] {
   return blocksOf(message, 'tool_result').map(({ tool_use_id, content, is_error }) => ({
     callId: tool_use_id,
     chars: charsOf(content),

@@ -32,6 +32,14 @@ export interface RequestFact extends Fact {
   idleMs: number;
 }
 
+export function promptTokens({
+  input,
+  cacheRead,
+  cacheWrite,
+}: Pick<RequestFact, 'input' | 'cacheRead' | 'cacheWrite'>): number {
+  return input + cacheRead + cacheWrite;
+}
+
 export type FailureCause =
   | 'bad-arguments'
   | 'unknown-tool'

@@ -8,16 +8,12 @@ import {
   takeTime,
 } from './conversation.ts';
 import type { Reply, Usage } from './entry.ts';
-import type { Facts, RequestFact } from './facts.ts';
+import { type Facts, promptTokens, type RequestFact } from './facts.ts';
 import { asLate } from './startup.ts';
 
 /** A longer silence is a sleeping laptop or a resumed session, not a slow reply. */
 const LONGEST_REPLY_MS = 30 * 60_000;
 const SERIAL_READS = 4;
-
-function promptTokens({ input, cacheRead, cacheWrite }: Usage | RequestFact): number {
-  return input + cacheRead + cacheWrite;
-}
 
 function newRequest({ at }: Row, id: string, model: string | null): RequestFact {
   return {

@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { BACKSLASH, QUOTE } from '../brackets.ts';
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
 const LETTER_U = 0x75;
 /** How many UTF-16 units a character adds, by its first byte in UTF-8. The bytes after the first add none. */
 const UNITS = new Uint8Array(256).fill(1).fill(0, 0x80, 0xc0).fill(2, 0xf0);

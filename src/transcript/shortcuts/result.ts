@@ -1,3 +1,4 @@
+import { QUOTE } from '../brackets.ts';
 import type { Entry, Origin } from '../entry.ts';
 import { anyObject, ID_AND_TIME, NAME, ROW_START } from './layout.ts';
 import type { LineText } from './line-text.ts';
@@ -16,7 +17,6 @@ const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
-const QUOTE = 0x22;
 const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
 // A needle that starts with a rare byte is found several times faster.
 const PARENT_UUID = Buffer.from('Uuid"');
