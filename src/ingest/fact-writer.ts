@@ -12,17 +12,13 @@ type Merge = (stored: StoredFact, seen: StoredFact) => StoredFact;
 /** A statement costs about as much to run as a row does to store. */
 const ROWS_PER_STATEMENT = 16;
 
-/** Rows are stored in bursts, during which the table's index stays in the processor's cache. */
-const VALUES_PER_BURST = 50_000;
-
 /** Stores the packed rows of one table of facts, and merges those that it has already. */
 export class FactWriter {
   readonly columns: readonly string[];
   private readonly table: TableWriter<StoredFact>;
   private readonly newestIds: Statement<unknown[], unknown>;
   private readonly merge: Merge;
-  private waiting: unknown[][] = [];
-  private waitingValues = 0;
+  private waiting: unknown[] = [];
 
   constructor(
     store: Store,
@@ -37,20 +33,16 @@ export class FactWriter {
       .pluck();
   }
 
-  /** The rows wait for a burst, or for `flush`. */
+  /** Rows that do not fill a statement wait for more, or for `flush`. */
   add(values: unknown[], transcriptId: number, fileId: number): void {
     if (values.length === 0) return;
     this.fill(values, 'transcriptId', transcriptId);
     this.fill(values, 'fileId', fileId);
-    this.waiting.push(values);
-    this.waitingValues += values.length;
-    if (this.waitingValues >= VALUES_PER_BURST) this.flush();
+    this.waiting = this.insertInGroups(this.waiting.concat(values), ROWS_PER_STATEMENT);
   }
 
   flush(): void {
-    const values = ([] as unknown[]).concat(...this.waiting.splice(0));
-    this.waitingValues = 0;
-    this.insertInGroups(this.insertInGroups(values, ROWS_PER_STATEMENT), 1);
+    this.waiting = this.insertInGroups(this.waiting, 1);
   }
 
   private fill(values: unknown[], column: string, value: number): void {

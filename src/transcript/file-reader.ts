@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { digest } from '../digest.ts';
-import { asName, asObject } from '../json.ts';
+import { asName, asObject, type JsonObject } from '../json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
@@ -26,6 +26,27 @@ interface Reading {
   facts: Facts;
 }
 
+function isConversationRow(entry: Entry): boolean {
+  // A conversation's first row can be a hook's progress.
+  return CONVERSATION_ROWS.has(entry.type) || (entry.type === 'progress' && entry.fields.parentUuid === null);
+}
+
+function isRead(entry: Entry): boolean {
+  return isConversationRow(entry) || OTHER_ROWS.has(entry.type);
+}
+
+function readInto({ conversation, facts }: Reading, entry: Entry, line: number, copy: boolean): void {
+  const { transcript } = conversation;
+  const { time } = entry;
+  if (entry.type !== 'api-request-shape' && !entry.origin.isForked) transcript.openedAt ??= time;
+  if (isConversationRow(entry)) {
+    conversation.fresh ??= entry.parentUuid === null;
+    transcript.startedAt ??= time;
+    if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
+  }
+  readRow({ entry, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
+}
+
 /** Sorts the records of one file into its conversations, and collects their facts. */
 export class FileReader {
   /** What the file's name says, for rows that do not say it themselves. */
@@ -48,29 +69,12 @@ export class FileReader {
   }
 
   read(entry: Entry, line: number): void {
-    const progress = entry.type === 'progress' ? asObject(entry.fields.data) : undefined;
-    const copy = progress?.type === 'agent_progress';
-    const own = copy ? entryOf(asObject(progress.message)) : entry;
-    // A conversation's first row can be a hook's progress.
-    const isConversationRow =
-      CONVERSATION_ROWS.has(own.type) || (own.type === 'progress' && own.fields.parentUuid === null);
-    if (!isConversationRow && !OTHER_ROWS.has(own.type)) return;
-
-    const session = entry.origin.sessionId ?? this.readings[0]?.conversation.transcript.session ?? this.namedSession;
-    const agentId = copy
-      ? (asName(progress.agentId ?? entry.fields.parentToolUseID) ?? 'copied')
-      : this.agentOf(entry, session);
-    const { conversation, facts } = this.readingOf(session, agentId, copy);
-    const { transcript } = conversation;
-    const { time } = own;
-    if (copy) transcript.spawnId ??= asName(entry.fields.parentToolUseID);
-    if (own.type !== 'api-request-shape' && !own.origin.isForked) transcript.openedAt ??= time;
-    if (isConversationRow) {
-      conversation.fresh ??= own.parentUuid === null;
-      transcript.startedAt ??= time;
-      if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
+    const data = entry.type === 'progress' ? asObject(entry.fields.data) : undefined;
+    if (data?.type === 'agent_progress') this.readCopy(entry, data, line);
+    else if (isRead(entry)) {
+      const session = this.sessionOf(entry);
+      readInto(this.readingOf(session, this.agentOf(entry, session), false), entry, line, false);
     }
-    readRow({ entry: own, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
   }
 
   /** Hands over what has been learnt since the last call. */
@@ -95,12 +99,30 @@ export class FileReader {
     return JSON.stringify(state);
   }
 
+  /** A row of progress that repeats a subagent's own row. */
+  private readCopy(progress: Entry, { agentId, message }: JsonObject, line: number): void {
+    const entry = entryOf(asObject(message));
+    if (!isRead(entry)) return;
+    const { parentToolUseID } = progress.fields;
+    const reading = this.readingOf(this.sessionOf(progress), asName(agentId ?? parentToolUseID) ?? 'copied', true);
+    reading.conversation.transcript.spawnId ??= asName(parentToolUseID);
+    readInto(reading, entry, line, true);
+  }
+
+  private sessionOf({ origin }: Entry): string {
+    return origin.sessionId ?? this.readings[0]?.conversation.transcript.session ?? this.namedSession;
+  }
+
   private readingOf(session: string, agentId: string | null, copy: boolean): Reading {
     for (let index = this.readings.length - 1; index >= 0; index -= 1) {
       const known = this.readings[index] as Reading;
       const { transcript } = known.conversation;
       if (transcript.agentId === agentId && transcript.session === session) return known;
     }
+    return this.startReading(session, agentId, copy);
+  }
+
+  private startReading(session: string, agentId: string | null, copy: boolean): Reading {
     const conversation = newConversation(agentId === null ? session : `${session}/${agentId}`, session, agentId);
     conversation.transcript.helper = HELPER_ID.test(agentId ?? '') ? 1 : 0;
     conversation.transcript.secondHand = copy || this.setAside ? 1 : 0;
