@@ -11,6 +11,14 @@ function least(a: number | null, b: number | null): number | null {
   return a && b ? Math.min(a, b) : a || b;
 }
 
+type Place = Stored<Fact> & { fileId?: number; line?: number };
+
+/** A file may have been rewritten or moved. A subagent's row comes sooner in its own file than in its parent's. */
+function betterPlace(stored: Place, seen: Place): Place {
+  const isBetter = seen.fileId === stored.fileId || (seen.line ?? 0) <= (stored.line ?? 0);
+  return seen.transcriptId === stored.transcriptId && isBetter ? seen : stored;
+}
+
 /** What either sighting knows; of two numbers, the larger. */
 export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Row {
   const merged = { ...stored };
@@ -19,10 +27,7 @@ export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Ro
     merged[key] =
       now === null || (typeof now === 'number' && typeof before === 'number' && before > now) ? before : now;
   }
-  const { fileId, line } = (seen.transcriptId === stored.transcriptId ? seen : stored) as {
-    fileId?: number;
-    line?: number;
-  };
+  const { fileId, line } = betterPlace(stored, seen);
   return { ...merged, fileId, line, transcriptId: stored.transcriptId, at: least(stored.at, seen.at) };
 }
 

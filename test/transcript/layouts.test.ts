@@ -51,18 +51,34 @@ test('client 2.0: flat agent files count, and warm-up and compaction helpers onl
   expect(home.audit().coverage).toMatchObject({ sessions: 1, subagents: 1, requests: 5 });
 });
 
-test('calls that the parent copied as progress count once, with or without the child file', () => {
-  const home = new Home();
+/** A session of a client that repeats each row of a subagent as progress. */
+function sessionWithCopies(home, work) {
   const main = home.session({ version: '2.1.40' }).prompt('Hi');
-  const child = main.delegate({}, MODELS.opus, edits);
+  const child = main.delegate({}, MODELS.opus, work);
   for (const { type, message, uuid, timestamp } of child.rows) {
     main.row({
       type: 'progress',
       data: { message: { type, message, uuid, timestamp }, type: 'agent_progress', agentId: child.setting.agentId },
     });
   }
+  return { main, child };
+}
+
+test('calls that the parent copied as progress count once, with or without the child file', () => {
+  const home = new Home();
+  const { main, child } = sessionWithCopies(home, edits);
   expect(home.save(main).audit().coverage).toMatchObject({ subagents: 1, toolCalls: 2, requests: 1 });
   expect(home.save(child).audit().coverage).toMatchObject({ subagents: 1, toolCalls: 2, requests: 3 });
+});
+
+test.each([
+  ['main', 'child'],
+  ['child', 'main'],
+])("a copied call is shown in the subagent's own file, when %s is read before %s", (first, second) => {
+  const home = new Home();
+  const files = sessionWithCopies(home, (child) => child.call('Bash', {}, { result: 'Exit code 1', isError: true }));
+  home.save(files[first]).ok('ingest');
+  expect(home.save(files[second]).audit().failures).toMatchObject([{ file: home.fileOf(files.child), line: 2 }]);
 });
 
 test('a workflow agent is found beside its journal, with the type from its meta file', () => {
