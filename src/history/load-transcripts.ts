@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { groupBy, maxBy, memoize, sum } from '../collections.ts';
+import { addTo, groupBy, maxBy, memoize, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
 import { activityOf, storedActivities } from '../store/renew-activity.ts';
@@ -14,43 +14,37 @@ type Row = Awaited<ReturnType<typeof loadRows>>[number];
 const NOTHING = noActivity();
 
 function loadRows({ db }: Store) {
-  const configDirs = db
-    .selectFrom('transcriptFiles')
-    .innerJoin('files', 'files.id', 'fileId')
-    .select(sql`json_group_array(configDir)`.as('dirs'))
-    .where('transcriptId', '=', sql.ref<number>('transcripts.id'));
-  const ownedByAnother = db
-    .selectFrom('sightings')
-    .innerJoin('requests', 'requests.id', 'factId')
-    .select('factId')
-    .where('factId', '=', sql.ref<string>('transcripts.firstRequest'))
-    .where('requests.transcriptId', '<>', sql.ref<number>('transcripts.id'));
   return db
     .selectFrom('transcripts')
-    .select([
-      'transcripts.id',
-      'session',
-      'agentId',
-      'project',
-      'version',
-      'entrypoint',
-      'transcripts.model',
-      'startedAt',
-      'endedAt',
-    ])
-    .select([
-      'helper',
-      'secondHand',
-      'lastRequest',
-      'startupTokens',
-      'promptChars',
-      'agentType',
-      'spawnId',
-      'namedModel',
-      'startupId',
-    ])
-    .select((eb) => [eb.exists(ownedByAnother).as('firstIsCopy'), sql<string>`${configDirs}`.as('configDirs')])
+    .select(['id', 'session', 'agentId', 'project', 'version', 'entrypoint', 'model', 'startedAt', 'endedAt'])
+    .select(['helper', 'secondHand', 'lastRequest', 'startupTokens', 'promptChars', 'startupId'])
+    .select(['agentType', 'spawnId', 'namedModel'])
     .execute();
+}
+
+/** The transcripts whose first request is another's, as a fork's is. */
+async function loadCopiedStarts({ db }: Store): Promise<Set<number>> {
+  const copies = await db
+    .selectFrom('transcripts')
+    .innerJoin('requests', 'requests.id', 'firstRequest')
+    .select('transcripts.id')
+    .where('firstRequest', 'in', db.selectFrom('sightings').select('factId'))
+    .whereRef('requests.transcriptId', '<>', 'transcripts.id')
+    .execute();
+  return new Set(copies.map(({ id }) => id));
+}
+
+/** The config folders that hold a transcript. */
+async function configDirFinder({ db }: Store): Promise<(id: number) => string[]> {
+  const folders = await db
+    .selectFrom('transcriptFiles')
+    .innerJoin('files', 'files.id', 'fileId')
+    .select(['configDir', sql<string>`json_group_array(transcriptId)`.as('ids')])
+    .groupBy('configDir')
+    .execute();
+  const found = new Map<number, string[]>();
+  for (const { configDir, ids } of folders) for (const id of JSON.parse(ids) as number[]) addTo(found, id, configDir);
+  return (id) => found.get(id) ?? [];
 }
 
 /** Each transcript's activity, in all and within the dates. Only one that a date cuts through is added up afresh. */
@@ -105,7 +99,8 @@ export async function loadTranscripts(store: Store, filter: Filter, spawns: read
   const rows = await loadRows(store);
   const activity = loadActivity(store, filter);
   const loadoutFor = await loadoutFinder(store);
-  const configDirsIn = memoize((json: string): string[] => JSON.parse(json));
+  const configDirsOf = await configDirFinder(store);
+  const copiedStarts = await loadCopiedStarts(store);
   const mains = new Map(rows.filter(({ agentId }) => agentId === null).map((row) => [row.session, row]));
   const sessionOf = new Map(rows.map(({ id, session }) => [id, session]));
   const spawnsById = new Map(spawns.map((spawn) => [spawn.id, spawn]));
@@ -146,7 +141,7 @@ export async function loadTranscripts(store: Store, filter: Filter, spawns: read
       agentId,
       kind: kindOf(row),
       project,
-      configDirs: configDirsIn(row.configDirs),
+      configDirs: configDirsOf(id),
       version,
       entrypoint,
       startedAt,
@@ -154,7 +149,7 @@ export async function loadTranscripts(store: Store, filter: Filter, spawns: read
       model: parseModel(servedMost(requests) ?? row.model),
       firstModel: parseModel(row.model),
       loadout: loadoutFor(row),
-      startupTokens: row.firstIsCopy ? null : row.startupTokens,
+      startupTokens: copiedStarts.has(id) ? null : row.startupTokens,
       promptChars: row.promptChars ?? 0,
       agentType: row.agentType ?? spawn?.agentType ?? null,
       namedModel: row.namedModel,

@@ -7,18 +7,18 @@ import { FACT_TABLES } from './schema.ts';
  * Where only the copied rows tell the time, the origin is the one that stops first: a fork goes on from its end.
  */
 export async function settleOwners(db: Database, sessions: Iterable<string>): Promise<void> {
-  const contested = db
+  const sighted = await db
     .selectFrom('sightings')
     .innerJoin('transcripts', 'transcripts.id', 'sightings.transcriptId')
     .select('factId')
-    .where('session', 'in', oneOf(sessions));
+    .distinct()
+    .where('session', 'in', oneOf(sessions))
+    .execute();
+  if (sighted.length === 0) return;
+  const contested = oneOf(sighted.map(({ factId }) => factId));
   const claimants = db.selectFrom('sightings').select('transcriptId').where('factId', 'in', contested);
-  const { numUpdatedRows } = await db
-    .updateTable('transcripts')
-    .set({ activity: null })
-    .where('id', 'in', claimants)
-    .executeTakeFirstOrThrow();
-  for (const table of numUpdatedRows > 0 ? FACT_TABLES : []) {
+  await db.updateTable('transcripts').set({ activity: null }).where('id', 'in', claimants).execute();
+  for (const table of FACT_TABLES) {
     const owner = db
       .selectFrom('sightings')
       .innerJoin('transcripts as own', 'own.id', 'sightings.transcriptId')

@@ -34,12 +34,11 @@ const TOO_LONG: ParsedLine = { entries: [], damage: 'too-long', cutShort: false 
 
 /** Rows end in ids of their own, so an edit that moves or replaces any of them shows just before the offset. */
 function fingerprint(lines: LineReader, offset: number): string {
-  const sampleAt = (start: number): string =>
-    crc32(lines.bytesAt(start, start + Math.min(offset, SAMPLE_BYTES)))
-      .toString(16)
-      .padStart(8, '0');
+  const sums = Buffer.allocUnsafe(8);
   // The first half alone tells that a longer file elsewhere is this one, moved.
-  return sampleAt(0) + sampleAt(Math.max(0, offset - SAMPLE_BYTES));
+  sums.writeUInt32BE(crc32(lines.bytesAt(0, Math.min(offset, SAMPLE_BYTES))), 0);
+  sums.writeUInt32BE(crc32(lines.bytesAt(Math.max(0, offset - SAMPLE_BYTES), offset)), 4);
+  return sums.toString('hex');
 }
 
 /** Where reading has got to, and what was wrong on the way. */

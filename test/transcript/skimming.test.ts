@@ -152,6 +152,23 @@ test('so do rows that are cut and run into the next', () =>
     agrees(line.slice(0, at % (line.length + 1)) + (JSON.stringify(second) ?? ''));
   }));
 
+test('a row that needs no reading hides none that does, wherever it is cut', () => {
+  const idle = [
+    { type: 'last-prompt', leafUuid: 'a', sessionId: 'one' },
+    { parentUuid: 'a', type: 'progress', data: { type: 'hook_progress' }, sessionId: 'one' },
+  ].map((record) => JSON.stringify(record));
+  const read = [
+    { parentUuid: null, type: 'system', sessionId: 'one' },
+    { type: 'queue-operation', sessionId: 'one' },
+    { type: 'api-request-shape', sessionId: 'one', shape: {} },
+  ];
+  for (const line of idle) {
+    expect(seen(parseLineQuickly, line)).toEqual([]);
+    for (const next of read)
+      for (let at = 0; at <= line.length; at += 1) agrees(line.slice(0, at) + JSON.stringify(next));
+  }
+});
+
 test('iterations are left out only where they add nothing', () =>
   holds(
     reply,

@@ -19,15 +19,23 @@ const BOOKKEEPING_ROW =
   /^\{"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")/;
 /** The first row of a conversation tells that it has a beginning, so even a row of progress needs a parent to be idle. */
 const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
-const START_OF_READ_ROW = /parentUuid"|request-shape"|queue-operation"/g;
 const STARTUP_PAYLOAD = /(?<="(attachment|shape)":)\{"(?:type":"(\w+)|system)"/y;
+
+/** Whether a row that is read may follow a cut one. A search is quickest from a rare letter, such as `U` or `q`. */
+function mayHideRow(text: string): boolean {
+  const afterOwn = '{"parentU'.length;
+  return (
+    (text.includes('Uuid"', afterOwn) && text.includes('parentUuid"', afterOwn)) ||
+    text.includes('quest-shape"') ||
+    text.includes('queue-operation"')
+  );
+}
 
 function isIdle(line: LineText, brace: number): boolean {
   const { head } = line;
   PROGRESS_PAYLOAD.lastIndex = brace;
-  if (!BOOKKEEPING_ROW.test(head) && !(PROGRESS_PAYLOAD.test(head) && /^\{"parentUuid":"/.test(head))) return false;
-  START_OF_READ_ROW.lastIndex = '{"p'.length;
-  return !START_OF_READ_ROW.test(line.slice(0));
+  const startsIdle = BOOKKEEPING_ROW.test(head) || (PROGRESS_PAYLOAD.test(head) && /^\{"parentUuid":"/.test(head));
+  return startsIdle && !mayHideRow(line.slice(0));
 }
 
 /** Gives the facts that `parseLine` gives, from a fraction of the work. */
