@@ -5,8 +5,8 @@ import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARC
 import type { FactColumns } from './pack.ts';
 import type { Parcel, WorkerInput } from './worker.ts';
 
-/** Node 20's own limit. Later versions allow more, which adds to the peak memory with each thread. */
-const YOUNG_HEAP_MB = 48;
+/** Little outlives a line, so a larger one is no faster, and adds to the peak memory with each thread. */
+const YOUNG_HEAP_MB = 12;
 
 /** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */
 export async function* readInParallel(
