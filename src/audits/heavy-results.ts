@@ -18,7 +18,7 @@ function summarize({ history }: Context, nameOf: (group: CallGroup) => string | 
       if (name === null || group.resultChars.length === 0) continue;
       const sizes = sizesByName.get(name) ?? [];
       sizesByName.set(name, sizes);
-      group.resultChars.forEach((chars) => void sizes.push(Math.round(chars / rate)));
+      for (const chars of group.resultChars) sizes.push(Math.round(chars / rate));
     }
   }
   const rows = [...sizesByName].map(([name, sizes]) => {

@@ -81,23 +81,28 @@ const reply = rowOf(
     timestamp,
   }),
 );
+const resultBlock = fc
+  .tuple(
+    fields({
+      tool_use_id: id('toolu_'),
+      type: oneOf('tool_result'),
+      content: fc.oneof(text, fc.tuple(fields({ type: oneOf('text'), text }))),
+      is_error: maybe(oneOf(false)),
+    }),
+    fc.boolean(),
+  )
+  .map(([block, typeFirst]) => (typeFirst ? { type: block.type, ...block } : block));
 const result = rowOf(
   fields({
     type: oneOf('user'),
     message: fields({
       role: oneOf('user'),
-      content: fc.tuple(
-        fields({
-          tool_use_id: id('toolu_'),
-          type: oneOf('tool_result'),
-          content: fc.oneof(text, fc.tuple(fields({ type: oneOf('text'), text }))),
-          is_error: maybe(oneOf(false)),
-        }),
-      ),
+      content: fc.tuple(resultBlock),
     }),
     uuid: id(''),
     timestamp,
     toolUseResult: maybe(fc.oneof(input, text)),
+    toolResultWriteKind: maybe(oneOf('create', 'update')),
     sourceToolAssistantUUID: id(''),
   }),
 );
@@ -191,9 +196,7 @@ test('iterations are left out only where they add nothing', () =>
 
 test('a result with bytes that are no UTF-8, or raw control characters, is read as the plain parse reads it', () =>
   holds(result, fc.uint8Array({ minLength: 1, maxLength: 6 }), (record, junk) => {
-    const [before, ...after] = JSON.stringify(record).split(
-      /(?<="tool_result","content":(?:\[\{"type":"text","text":)?")/,
-    );
+    const [before, ...after] = JSON.stringify(record).split(/(?<=","content":(?:\[\{"type":"text","text":)?")/);
     const bytes = junk.filter((byte) => byte !== 0x5c);
     agrees(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after.join(''))]));
   }));

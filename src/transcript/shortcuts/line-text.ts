@@ -21,6 +21,13 @@ export function nameToKeep(piece: string | undefined): string | null {
   return piece === undefined ? null : asName(` ${piece}`.slice(1));
 }
 
+/** What a run of digits says. `Number` takes several times as long on a text that it has not seen before. */
+export function numberIn(digits = '', start = 0, end = digits.length): number {
+  let value = 0;
+  for (let at = start; at < end; at += 1) value = value * 10 + digits.charCodeAt(at) - 0x30;
+  return value;
+}
+
 /** Parses a piece of a `LineText` as the UTF-8 that it is. */
 export function parsePiece(latin1: string): unknown {
   return parseJson(/[\x80-\xff]/.test(latin1) ? Buffer.from(latin1, 'latin1').toString() : latin1);

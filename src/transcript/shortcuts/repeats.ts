@@ -1,6 +1,6 @@
 import { isObject } from '../../json.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
-import { parsePiece } from './line-text.ts';
+import { numberIn, parsePiece } from './line-text.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 
@@ -32,17 +32,11 @@ export class EnvelopeParser {
 let lastDay = '';
 let midnight: number | null = null;
 
-function digit(text: string, at: number): number {
-  return text.charCodeAt(at) - 0x30;
-}
-
 /** The time of a day and a clock as `ID_AND_TIME` captures them. */
 export function timeAt(day: string, clock: string): number | null {
   if (day !== lastDay) midnight = timeOf(`${day}T00:00:00.000Z`);
   lastDay = day;
   if (midnight === null) return timeOf(`${day}T${clock}Z`);
-  const hours = digit(clock, 0) * 10 + digit(clock, 1);
-  const minutes = hours * 60 + digit(clock, 3) * 10 + digit(clock, 4);
-  const seconds = minutes * 60 + digit(clock, 6) * 10 + digit(clock, 7);
-  return midnight + seconds * 1000 + digit(clock, 9) * 100 + digit(clock, 10) * 10 + digit(clock, 11);
+  const seconds = (numberIn(clock, 0, 2) * 60 + numberIn(clock, 3, 5)) * 60 + numberIn(clock, 6, 8);
+  return midnight + seconds * 1000 + numberIn(clock, 9, 12);
 }

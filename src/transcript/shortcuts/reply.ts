@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import { anyObject, ID_AND_TIME, NAME, ROW_START, TEXT } from './layout.ts';
-import { type LineText, nameToKeep, parsePiece } from './line-text.ts';
+import { type LineText, nameToKeep, numberIn, parsePiece } from './line-text.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -53,11 +53,11 @@ const envelopes = new EnvelopeParser();
 
 function usageIn(match: RegExpExecArray): Usage {
   return {
-    input: Number(match[10]),
-    output: Number(match[14]),
-    cacheRead: Number(match[12]),
-    cacheWrite: Number(match[11]),
-    cacheWrite1h: Number(match[15] ?? match[13] ?? 0),
+    input: numberIn(match[10]),
+    output: numberIn(match[14]),
+    cacheRead: numberIn(match[12]),
+    cacheWrite: numberIn(match[11]),
+    cacheWrite1h: numberIn(match[15] ?? match[13]),
     isFast: match[17] !== undefined,
     isUsOnly: match[16] !== undefined,
   };

@@ -8,13 +8,16 @@ import { SkimmedEntry } from './skimmed-entry.ts';
 
 const { raw } = String;
 
+const IS_RESULT = '"type":"tool_result"';
 /** Up to the text, which may stand alone or in a block. */
 const RESULT_START = new RegExp(
-  raw`${ROW_START}\{"role":"user","content":\[\{"tool_use_id":${NAME},"type":"tool_result","content":(\[\{"type":"text","text":)?"`,
+  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},${IS_RESULT}|${IS_RESULT},"tool_use_id":${NAME}),"content":(\[\{"type":"text","text":)?"`,
 );
 const RESULT_END = new RegExp(raw`^"(\}\])?(?:,"is_error":false)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
 const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
+const WRITE_KIND = /\},"toolResultWriteKind":"\w+"$/;
+const WRITE_KIND_BYTES = 48;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
 const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
@@ -29,7 +32,8 @@ function endOfCopy(line: LineText, start: number): number | undefined {
   const source = bytes.lastIndexOf(SOURCE);
   if (source < start) return LAST_VALUE.test(line.slice(start)) ? bytes.length - 1 : undefined;
   // A text just before that field is a field of its own. If the row is cut, that field is another row's.
-  return bytes[source - 1] === QUOTE || bytes.includes(PARENT_UUID, start) ? undefined : source;
+  const hidesField = bytes[source - 1] === QUOTE && !WRITE_KIND.test(line.slice(source - WRITE_KIND_BYTES, source));
+  return hidesField || bytes.includes(PARENT_UUID, start) ? undefined : source;
 }
 
 /** In another order of fields, those that say whose a row is could have been skipped with the copy. */
@@ -41,7 +45,7 @@ function isComplete({ sessionId, isSidechain, agentId }: Origin): boolean {
 export function skimResult(line: LineText): Entry | undefined {
   const start = RESULT_START.exec(line.head);
   if (!start) return undefined;
-  const { 0: head, 1: parent, 2: before = '', 3: callId, 4: opensBlock } = start;
+  const { 0: head, 1: parent, 2: before = '', 3: idFirst, 4: callId = idFirst, 5: opensBlock } = start;
   const text = measureString(line.bytes, head.length);
   const end = text && RESULT_END.exec(line.slice(text.end, text.end + RESULT_END_BYTES));
   if (!end) return undefined;
