@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { addTo, groupBy, maxBy, memoize, sum } from '../collections.ts';
+import { addTo, groupBy, memoize, ranked, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
 import { activityOf, storedActivities } from '../store/renew-activity.ts';
@@ -91,7 +91,11 @@ function servedMost(requests: RequestGroup[]): string | null | undefined {
     requests.filter(({ advisor }) => !advisor),
     ({ model }) => model,
   );
-  return maxBy(byModel, ([, groups]) => sum(groups, (group) => group.requests))?.[0];
+  return ranked(
+    byModel,
+    ([, groups]) => sum(groups, (group) => group.requests),
+    ([model]) => model ?? '',
+  )[0]?.[0];
 }
 
 /** Every stored conversation, told apart into sessions, runs and the rest. */

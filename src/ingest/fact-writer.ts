@@ -3,11 +3,9 @@ import { sql } from 'kysely';
 import { parameter, type Store } from '../store/database.ts';
 import type { FactTable, Stored } from '../store/schema.ts';
 import type { Fact } from '../transcript/facts.ts';
-import { mergeFacts, mergeRequests } from './merge.ts';
 import { TableWriter } from './table-writer.ts';
 
-export type StoredFact = Stored<Fact>;
-type Merge = (stored: StoredFact, seen: StoredFact) => StoredFact;
+export type StoredFact = Stored<Fact> & { fileId?: number };
 
 /** A statement costs about as much to run as a row does to store. */
 const ROWS_PER_STATEMENT = 16;
@@ -17,17 +15,15 @@ export class FactWriter {
   readonly columns: readonly string[];
   private readonly table: TableWriter<StoredFact>;
   private readonly newestIds: Statement<unknown[], unknown>;
-  private readonly merge: Merge;
   private waiting: unknown[] = [];
 
   constructor(
     store: Store,
     name: FactTable,
-    private readonly onMerge: (stored: StoredFact, seen: StoredFact) => void,
+    private readonly merge: (stored: StoredFact, seen: StoredFact) => StoredFact,
   ) {
     this.table = new TableWriter(store, name, 'id');
     this.columns = this.table.columns;
-    this.merge = name === 'requests' ? (mergeRequests as unknown as Merge) : mergeFacts;
     this.newestIds = store
       .prepare(store.db.selectFrom(name).select('id').orderBy(sql`rowid`, 'desc').limit(parameter<number>()))
       .pluck();
@@ -69,9 +65,7 @@ export class FactWriter {
       if (inserted.delete(group[start + id])) continue;
       const entries = this.columns.map((column, index) => [column, group[start + index]]);
       const seen = Object.fromEntries(entries) as StoredFact;
-      const stored = this.table.find(seen);
-      this.table.update(this.merge(stored, seen));
-      this.onMerge(stored, seen);
+      this.table.update(this.merge(this.table.find(seen), seen));
     }
   }
 }

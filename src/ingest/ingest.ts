@@ -8,7 +8,7 @@ import { READER_VERSION } from '../transcript/facts.ts';
 import { findTranscripts, type TranscriptFile, type Unreadable } from '../transcript/find-files.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { readInParallel } from './pool.ts';
-import { BatchWriter, stampOf } from './writer.ts';
+import { BatchWriter, sizeIn, stampOf } from './writer.ts';
 
 export interface IngestOptions {
   configDirs: readonly string[];
@@ -55,7 +55,7 @@ async function findPending(store: Store, files: TranscriptFile[], forgotten: For
     .filter((file) => stamps.get(file.path) !== stampOf(file) && !forgotten('file', file.path))
     .map((file) => {
       // A file that changed without growing was edited in place.
-      const grew = stamps.has(file.path) && file.size > Number.parseInt(stamps.get(file.path) ?? '0', 10);
+      const grew = stamps.has(file.path) && file.size > sizeIn(stamps.get(file.path));
       const checkpoint = (grew && findCheckpoint.get(file.path)) || null;
       return {
         file,

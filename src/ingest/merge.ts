@@ -11,30 +11,22 @@ function least(a: number | null, b: number | null): number | null {
   return a && b ? Math.min(a, b) : a || b;
 }
 
-type Place = Stored<Fact> & { fileId?: number; line?: number };
-
-/** A file may have been rewritten or moved. A subagent's row comes sooner in its own file than in its parent's. */
-function betterPlace(stored: Place, seen: Place): Place {
-  const isBetter = seen.fileId === stored.fileId || (seen.line ?? 0) <= (stored.line ?? 0);
-  return seen.transcriptId === stored.transcriptId && isBetter ? seen : stored;
-}
-
-/** What either sighting knows; of two numbers, the larger. */
-export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row): Row {
+/** What either sighting knows; of two numbers, the larger. It stays where it is stored, unless it `hasMoved`. */
+export function mergeFacts<Row extends Stored<Fact>>(stored: Row, seen: Row, hasMoved = false): Row {
   const merged = { ...stored };
   for (const key of Object.keys(seen) as (keyof Row)[]) {
     const [before, now] = [stored[key], seen[key]];
     merged[key] =
       now === null || (typeof now === 'number' && typeof before === 'number' && before > now) ? before : now;
   }
-  const { fileId, line } = betterPlace(stored, seen);
+  const { fileId, line } = (hasMoved ? seen : stored) as { fileId?: number; line?: number };
   return { ...merged, fileId, line, transcriptId: stored.transcriptId, at: least(stored.at, seen.at) };
 }
 
 /** Token counts belong together, so they come whole from the sighting that got furthest. */
 export function mergeRequests(stored: Stored<RequestFact>, seen: Stored<RequestFact>): Stored<RequestFact> {
   // A replay elsewhere can carry the larger context of the side question that replayed it.
-  const winsTie = seen.transcriptId === stored.transcriptId || promptTokens(seen) < promptTokens(stored);
+  const winsTie = promptTokens(seen) === least(promptTokens(seen), promptTokens(stored));
   const { input, output, cacheRead, cacheWrite, cacheWrite1h } =
     seen.output > stored.output || (seen.output === stored.output && winsTie) ? seen : stored;
   return { ...mergeFacts(stored, seen), input, output, cacheRead, cacheWrite, cacheWrite1h };

@@ -7,7 +7,7 @@ import { READER_VERSION, type StoredParts } from '../transcript/facts.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { parseParts, storedParts } from '../transcript/stored-parts.ts';
 import { FactWriter, type StoredFact } from './fact-writer.ts';
-import { mergeTranscripts } from './merge.ts';
+import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
 import type { FactColumns, PackedBatch, PackedTranscript } from './pack.ts';
 import { TableWriter } from './table-writer.ts';
 
@@ -18,10 +18,16 @@ export function stampOf({ size, modifiedAt, hasMeta }: TranscriptFile): string {
   return `${size} ${modifiedAt} ${Number(hasMeta)}`;
 }
 
+export function sizeIn(stamp: string | null | undefined): number {
+  return Number.parseInt(stamp ?? '0', 10);
+}
+
 /** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
 export class BatchWriter {
   readonly factColumns: FactColumns;
   private readonly touchedSessions = new Set<string>();
+  /** Each transcript and file where the file only repeats what is known at first hand. */
+  private readonly copies = new Set<string>();
   private readonly startupIds = new Map<string, number>();
   private readonly files: TableWriter<NewRow<FileRow>>;
   private readonly readerStates: TableWriter<Schema['readerStates']>;
@@ -50,7 +56,7 @@ export class BatchWriter {
     this.transcriptFiles = new TableWriter(store, 'transcriptFiles', 'fileId');
     this.sightings = new TableWriter(store, 'sightings', 'factId');
     this.facts = FACT_TABLES.map(
-      (table) => new FactWriter(store, table, (stored, seen) => this.noteMerge(table, stored, seen)),
+      (table) => new FactWriter(store, table, (stored, seen) => this.merge(table, stored, seen)),
     );
     this.factColumns = Object.fromEntries(
       this.facts.map(({ columns }, index) => [FACT_TABLES[index], columns]),
@@ -88,11 +94,14 @@ export class BatchWriter {
     return sessions;
   }
 
-  private noteMerge(table: FactTable, stored: StoredFact, seen: StoredFact): void {
+  private merge(table: FactTable, stored: StoredFact, seen: StoredFact): StoredFact {
     for (const { transcriptId } of [stored, seen]) {
       if (table === 'calls' || table === 'requests') this.outdateActivity.run(transcriptId);
       if (stored.transcriptId !== seen.transcriptId) this.sightings.insert({ factId: seen.id, transcriptId });
     }
+    if (table === 'requests') return mergeRequests(stored as Schema['requests'], seen as Schema['requests']);
+    const isCopy = seen.transcriptId !== stored.transcriptId || this.copies.has(`${seen.transcriptId} ${seen.fileId}`);
+    return mergeFacts(stored, seen, !isCopy);
   }
 
   private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: PackedBatch): number {
@@ -126,6 +135,7 @@ export class BatchWriter {
     if (stored) this.transcripts.update({ ...mergeTranscripts(stored, row), startupId: row.startupId, activity: null });
     const transcriptId = stored?.id ?? this.transcripts.insert(row) ?? 0;
     this.transcriptFiles.insert({ transcriptId, fileId });
+    if (fact.secondHand && stored?.secondHand === 0) this.copies.add(`${transcriptId} ${fileId}`);
     this.touchedSessions.add(fact.session);
     return transcriptId;
   }

@@ -61,6 +61,10 @@ export interface Entry {
   fields: JsonObject;
 }
 
+/** The types of row that are read, besides some rows of progress. */
+export const CONVERSATION_ROWS: ReadonlySet<unknown> = new Set(['assistant', 'user', 'attachment', 'system']);
+export const OTHER_ROWS: ReadonlySet<unknown> = new Set(['queue-operation', 'api-request-shape']);
+
 export const NONE: readonly never[] = [];
 
 export function originOf(fields: JsonObject): Origin {

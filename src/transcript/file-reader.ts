@@ -4,14 +4,12 @@ import { asName, asObject, type JsonObject } from '../json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
-import { type Entry, entryOf } from './entry.ts';
+import { CONVERSATION_ROWS, type Entry, entryOf, OTHER_ROWS } from './entry.ts';
 import { type Facts, noFacts, type TranscriptBatch } from './facts.ts';
 import { reportRequest } from './requests.ts';
 import { readRow } from './rows.ts';
 import { storedParts } from './stored-parts.ts';
 
-const CONVERSATION_ROWS = new Set<unknown>(['assistant', 'user', 'attachment', 'system']);
-const OTHER_ROWS = new Set<unknown>(['queue-operation', 'api-request-shape']);
 const HELPER_ID = /^a(?:compact|side_question|prompt_suggestion)-/;
 const REMEMBERED_INLINE_ROWS = 200;
 

@@ -62,12 +62,22 @@ export class LineReader {
 
   private nextAfterChunk(): Line | undefined {
     const { filled, used, chunk } = this;
-    if (used === filled.length && filled.length < chunk.length) return undefined;
-    const line = used === 0 ? readLongLine(this.fd, this.position, chunk) : undefined;
-    this.position = line?.end ?? this.position + used;
+    const isAtEnd = used === filled.length && filled.length < chunk.length;
+    if (isAtEnd) return undefined;
+    if (used > 0) {
+      this.moveTo(this.position + used, true);
+      return this.next();
+    }
+    const line = readLongLine(this.fd, this.position, chunk);
+    this.moveTo(line.end, line.terminated);
+    return line;
+  }
+
+  /** Nothing follows a line that has no end yet, whatever the client has written since. */
+  private moveTo(position: number, goesOn: boolean): void {
+    this.position = position;
     this.used = 0;
-    this.filled = line?.terminated === false ? chunk.subarray(0, 0) : this.read();
-    return line ?? this.next();
+    this.filled = goesOn ? this.read() : this.chunk.subarray(0, 0);
   }
 
   private read(): Buffer {

@@ -79,6 +79,28 @@ test('a side question that replays a message under a new request id counts once'
   expect(result).toMatchObject({ coverage: { requests: 1, sessions: 1, subagents: 0 }, usage: { output: 150 } });
 });
 
+test.each([0, 1, 2])('a replay with a larger prompt never outweighs its origin, read as file %i of three', (place) => {
+  const home = new Home();
+  const session = home.session().prompt('Hi').say();
+  const [, { message, ...row }] = session.rows;
+  const usage = { ...message.usage, input_tokens: 900 };
+  const replay = jsonl([{ ...row, message: { ...message, usage }, agentId: 'aside_question-1', isSidechain: true }]);
+  const files = ['here', 'there'].map((folder) => [`${folder}/agent-aside_question-1.jsonl`, replay]);
+  for (const [name, lines] of files.toSpliced(place, 0, [session.path, String(session)]))
+    home.write({ [`.claude/projects/${name}`]: lines }).ok('ingest');
+  expect(home.audit().usage.input).toBe(message.usage.input_tokens);
+});
+
+test('of two models that served a session equally often, the same is named whichever came first', () => {
+  const modelOf = (...models) => {
+    const home = new Home();
+    const session = home.session().prompt('Hi');
+    for (const model of models) session.reply(text, { model });
+    return home.save(session).audit().sessions[0].model;
+  };
+  expect(modelOf(MODELS.opus, MODELS.haiku)).toBe(modelOf(MODELS.haiku, MODELS.opus));
+});
+
 test('a gateway that reuses a message id makes a request each time', () => {
   const home = new Home();
   const session = (day) =>

@@ -84,6 +84,15 @@ test('when a file is rewritten, shortened, moved or deleted, old facts stay and 
   expect(totalsOf(home.audit())).toEqual(totalsOf(before));
 });
 
+test('an example follows its file to a new place', () => {
+  const home = new Home();
+  const session = home.session().prompt('Hi').call('Bash', {}, { result: 'Exit code 1', isError: true });
+  home.save(session).ok('ingest');
+  rmSync(home.fileOf(session));
+  home.write({ '.claude/projects/moved.jsonl': jsonl([{ type: 'summary' }, ...session.rows]) });
+  expect(home.audit().failures).toMatchObject([{ file: home.path('.claude/projects/moved.jsonl'), line: 3 }]);
+});
+
 test('a history copied from another machine merges in without doubling', () => {
   const [home, copy] = [new Home(), new Home()];
   const [shared, own] = [0, 1].map((day) => home.session({ day }).prompt('Hi').call('Bash'));

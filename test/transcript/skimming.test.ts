@@ -107,6 +107,7 @@ const result = rowOf(
   }),
 );
 const row = fc.oneof(reply, result);
+const ZEROED_BLOCK = '\0'.repeat(512);
 
 /** What the reader can see of a line. */
 function seen(parse, line) {
@@ -156,6 +157,15 @@ test('so do rows that are cut and run into the next', () =>
     const line = JSON.stringify(first);
     agrees(line.slice(0, at % (line.length + 1)) + (JSON.stringify(second) ?? ''));
   }));
+
+test('rows that a crash has joined by zeroing what lay between them are reported as damaged', () => {
+  const idle = fields({ type: oneOf('api-request-blob'), message: fields({ text }) });
+  const line = fc.oneof(row, idle).map((record) => JSON.stringify(record));
+  holds(line, fc.nat(), line, fc.nat(), (first, from, second, to) => {
+    const joined = `${first.slice(0, from % first.length)}${ZEROED_BLOCK}${second.slice(to % second.length)}`;
+    expect(parseLineQuickly(Buffer.from(joined)).damage).toBe('damaged');
+  });
+});
 
 test('a row that needs no reading hides none that does, wherever it is cut', () => {
   const idle = [

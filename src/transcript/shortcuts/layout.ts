@@ -3,7 +3,10 @@
 const { raw } = String;
 
 /** Captures an id or a name that reads the same in Latin-1. */
-export const NAME = raw`"([\w.:@/[\]-]+)"`;
+export function name(group: string): string {
+  return raw`"(?<${group}>[\w.:@/[\]-]+)"`;
+}
+
 export const TEXT = raw`"[^"\\\0-\x1f]*(?:\\["\\/bfnrtu][^"\\\0-\x1f]*)*"`;
 const BETWEEN_TEXTS = raw`[\w:,.+-]*`;
 
@@ -17,7 +20,15 @@ export function anyObject(depth: number): string {
   return raw`\{${contents(depth)}\}`;
 }
 
-/** Captures the parent's id, and the fields between that and the message. */
-export const ROW_START = raw`^\{"parentUuid":${NAME},([^{]*)"message":`;
-/** Captures the row's id, its day, and its time of day. */
-export const ID_AND_TIME = raw`"uuid":${NAME},"timestamp":"(\d\d\d\d-\d\d-\d\d)T((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d\d\d)Z"`;
+export const ROW_START = raw`^\{"parentUuid":${name('parent')},(?<before>[^{]*)"message":`;
+export const ID_AND_TIME = raw`"uuid":${name('uuid')},"timestamp":"(?<day>\d\d\d\d-\d\d-\d\d)T(?<clock>(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d\d\d)Z"`;
+
+const GROUP_NAME = /(?<=\()\?<(\w+)>/g;
+
+/** A pattern whose groups all have names, and their places in a match. V8 is slow to hand out groups by name. */
+export function compile<Group extends string>(...pieces: string[]): [RegExp, Record<Group, number>] {
+  const source = pieces.join('');
+  const places = Object.fromEntries([...source.matchAll(GROUP_NAME)].map(([, group], index) => [group, index + 1]));
+  const numbered = source.replace(GROUP_NAME, '').replace(/\\k<(\w+)>/g, (_, group: string) => `\\${places[group]}`);
+  return [new RegExp(numbered), places];
+}

@@ -1,3 +1,4 @@
+import { CONVERSATION_ROWS, OTHER_ROWS } from '../entry.ts';
 import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
 import { STARTUP_RECORDS } from '../startup.ts';
 import { LineText } from './line-text.ts';
@@ -15,19 +16,23 @@ const CLOSE_BRACE = 0x7d;
 const MAX_SKIMMED_BYTES = 2 ** 20;
 const NOTHING: ParsedLine = { entries: [] };
 
-const BOOKKEEPING_ROW =
-  /^\{"type":"(?!(?:assistant|user|attachment|system|progress|queue-operation|api-request-shape)")/;
+const READ_TYPES = [...CONVERSATION_ROWS, ...OTHER_ROWS, 'progress'].join('|');
+const BOOKKEEPING_ROW = new RegExp(String.raw`^\{"type":"(?!(?:${READ_TYPES})")`);
 /** The first row of a conversation tells that it has a beginning, so even a row of progress needs a parent to be idle. */
 const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
 const STARTUP_PAYLOAD = /(?<="(attachment|shape)":)\{"(?:type":"(\w+)|system)"/y;
 
-/** Whether a row that is read may follow a cut one. A search is quickest from a rare letter, such as `U` or `q`. */
+/**
+ * Whether a row that is read may follow a cut one, or lie in a block that a crash has zeroed.
+ * A search is quickest from a rare letter, such as `U` or `q`.
+ */
 function mayHideRow(text: string): boolean {
   const afterOwn = '{"parentU'.length;
   return (
     (text.includes('Uuid"', afterOwn) && text.includes('parentUuid"', afterOwn)) ||
     text.includes('quest-shape"') ||
-    text.includes('queue-operation"')
+    text.includes('queue-operation"') ||
+    text.includes('\0')
   );
 }
 
@@ -44,6 +49,7 @@ export function parseLineQuickly(bytes: Buffer): ParsedLine {
   const line = new LineText(bytes);
   // A row shows what it is around the brace of its first inner object.
   const brace = line.head.indexOf('{', 1);
+  // These letters open "parentUuid", and the "role" that comes first in a user's message only.
   if (line.head.endsWith('"message":', brace) && line.head[2] === 'p') {
     const skim = line.head[brace + 2] === 'r' ? skimResult : skimReply;
     const entry = bytes.length > MAX_SKIMMED_BYTES || isAbsurd(bytes) ? undefined : skim(line);

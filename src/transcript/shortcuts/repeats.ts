@@ -17,7 +17,7 @@ export class EnvelopeParser {
   private envelope: Envelope | undefined;
 
   /** Each text is a run of whole fields, and `after` ends the row. Undefined if they are not. */
-  parse(before: string, between: string, after: string): Envelope | undefined {
+  parse(before = '', between = '', after = ''): Envelope | undefined {
     if (after !== this.after || before !== this.before || between !== this.between) {
       const fields = parsePiece(`{${before}${between}"message":null${after}`);
       this.envelope = isObject(fields) ? { type: fields.type, origin: originOf(fields) } : undefined;
@@ -33,7 +33,7 @@ let lastDay = '';
 let midnight: number | null = null;
 
 /** The time of a day and a clock as `ID_AND_TIME` captures them. */
-export function timeAt(day: string, clock: string): number | null {
+export function timeAt(day = '', clock = ''): number | null {
   if (day !== lastDay) midnight = timeOf(`${day}T00:00:00.000Z`);
   lastDay = day;
   if (midnight === null) return timeOf(`${day}T${clock}Z`);

@@ -1,39 +1,41 @@
 import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
-import { anyObject, ID_AND_TIME, NAME, ROW_START, TEXT } from './layout.ts';
+import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
 import { type LineText, nameToKeep, numberIn, parsePiece } from './line-text.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
 const { raw } = String;
 
-const COUNT = raw`(0|[1-9]\d{0,11})`;
+const count = (group: string): string => raw`(?<${group}>0|[1-9]\d{0,11})`;
+const FIVE_MINUTES = raw`"ephemeral_5m_input_tokens":\d+`;
+const cacheWrites = (group: string): string =>
+  raw`,"cache_creation":\{(?:${FIVE_MINUTES},)?"ephemeral_1h_input_tokens":${count(group)}(?:,${FIVE_MINUTES})?\}`;
 const BLOCK = [
   `"type":"text","text":${TEXT}`,
   `"type":"thinking","thinking":${TEXT},"signature":${TEXT}`,
-  `"type":"tool_use","id":${NAME},"name":${NAME},"input":(${anyObject(4)})(?:,"caller":${anyObject(0)})?`,
+  `"type":"tool_use","id":${name('callId')},"name":${name('tool')},"input":(?<args>${anyObject(4)})(?:,"caller":${anyObject(0)})?`,
 ].join('|');
-const FIVE_MINUTES = raw`"ephemeral_5m_input_tokens":\d+`;
-const CACHE_WRITES = raw`,"cache_creation":\{(?:${FIVE_MINUTES},)?"ephemeral_1h_input_tokens":${COUNT}(?:,${FIVE_MINUTES})?\}`;
-/** One that repeats the prompt's counts, groups 10 to 12, has nothing to add. */
-const ONLY_ITERATION = raw`\{"input_tokens":\10,"output_tokens":\d+,"cache_read_input_tokens":\12,"cache_creation_input_tokens":\11,"cache_creation":\{[\w":,]*\},"type":"message"\}`;
+/** One that repeats the prompt's counts has nothing to add. */
+const ONLY_ITERATION = raw`\{"input_tokens":\k<input>,"output_tokens":\d+,"cache_read_input_tokens":\k<cacheRead>,"cache_creation_input_tokens":\k<cacheWrite>,"cache_creation":\{[\w":,]*\},"type":"message"\}`;
 
-/** Each line ends in the numbers of the groups that it captures. */
-const REPLY = new RegExp(
-  [
-    ROW_START, // 1, 2
-    raw`\{(?:"model":${NAME},)?"id":${NAME},(?:"type":"message",)?"role":"assistant",(?:"model":${NAME},)?`, // 3 to 5
-    raw`"content":\[\{(?:${BLOCK})\}\],`, // 6 to 8
-    '"stop_reason":(?:null|"([a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*', // 9
-    raw`"usage":\{"input_tokens":${COUNT},"cache_creation_input_tokens":${COUNT},"cache_read_input_tokens":${COUNT}`, // 10 to 12
-    `(?:${CACHE_WRITES})?,"output_tokens":${COUNT}`, // 13, 14
-    raw`(?:,"(?:output_tokens_details|server_tool_use)":\{[\w":,]*\})*(?:,"service_tier":"\w*")?`,
-    raw`(?:${CACHE_WRITES})?(?:,"inference_geo":"(?:(us)|\w*)")?`, // 15, 16
-    raw`(?:,"iterations":\[(?:${ONLY_ITERATION})?\])?(?:,"speed":"(?:(fast)|\w*)")?(?:,"fallback_credit":null)?\}`, // 17
-    raw`(?:,"(?:stop_details|diagnostics|context_management)":(?:null|${anyObject(2)}))*\},`,
-    raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":"[\w-]+",)?`,
-    `([^{]*?)"type":"assistant",${ID_AND_TIME}`, // 18 to 21
-  ].join(''),
+type RowGroup = 'parent' | 'before' | 'between' | 'uuid' | 'day' | 'clock';
+type MessageGroup = 'modelFirst' | 'id' | 'model' | 'callId' | 'tool' | 'args' | 'stopped';
+type UsageGroup = 'input' | 'cacheWrite' | 'cacheRead' | 'hourFirst' | 'output' | 'hour' | 'usOnly' | 'fast';
+
+const [REPLY, AT] = compile<RowGroup | MessageGroup | UsageGroup>(
+  ROW_START,
+  raw`\{(?:"model":${name('modelFirst')},)?"id":${name('id')},(?:"type":"message",)?"role":"assistant",`,
+  raw`(?:"model":${name('model')},)?"content":\[\{(?:${BLOCK})\}\],`,
+  '"stop_reason":(?:null|"(?<stopped>[a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*',
+  raw`"usage":\{"input_tokens":${count('input')},"cache_creation_input_tokens":${count('cacheWrite')},`,
+  `"cache_read_input_tokens":${count('cacheRead')}(?:${cacheWrites('hourFirst')})?,"output_tokens":${count('output')}`,
+  raw`(?:,"(?:output_tokens_details|server_tool_use)":\{[\w":,]*\})*(?:,"service_tier":"\w*")?`,
+  raw`(?:${cacheWrites('hour')})?(?:,"inference_geo":"(?:(?<usOnly>us)|\w*)")?`,
+  raw`(?:,"iterations":\[(?:${ONLY_ITERATION})?\])?(?:,"speed":"(?:(?<fast>fast)|\w*)")?(?:,"fallback_credit":null)?\}`,
+  raw`(?:,"(?:stop_details|diagnostics|context_management)":(?:null|${anyObject(2)}))*\},`,
+  raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":"[\w-]+",)?`,
+  `(?<between>[^{]*?)"type":"assistant",${ID_AND_TIME}`,
 );
 
 /** Most calls' arguments are never looked at. */
@@ -53,26 +55,26 @@ const envelopes = new EnvelopeParser();
 
 function usageIn(match: RegExpExecArray): Usage {
   return {
-    input: numberIn(match[10]),
-    output: numberIn(match[14]),
-    cacheRead: numberIn(match[12]),
-    cacheWrite: numberIn(match[11]),
-    cacheWrite1h: numberIn(match[15] ?? match[13]),
-    isFast: match[17] !== undefined,
-    isUsOnly: match[16] !== undefined,
+    input: numberIn(match[AT.input]),
+    output: numberIn(match[AT.output]),
+    cacheRead: numberIn(match[AT.cacheRead]),
+    cacheWrite: numberIn(match[AT.cacheWrite]),
+    cacheWrite1h: numberIn(match[AT.hour] ?? match[AT.hourFirst]),
+    isFast: match[AT.fast] !== undefined,
+    isUsOnly: match[AT.usOnly] !== undefined,
   };
 }
 
 function replyIn(match: RegExpExecArray): Reply {
-  const { 3: modelFirst, 4: id, 5: model = modelFirst, 6: callId, 7: tool, 8: input, 9: stopReason } = match;
+  const args = match[AT.args];
   return {
-    messageId: nameToKeep(id),
-    model: nameToKeep(model),
+    messageId: nameToKeep(match[AT.id]),
+    model: nameToKeep(match[AT.model] ?? match[AT.modelFirst]),
     hasRequestId: true,
-    hasStopped: stopReason !== undefined,
+    hasStopped: match[AT.stopped] !== undefined,
     usage: usageIn(match),
     iterations: NONE,
-    calls: input === undefined ? NONE : [new LazyToolUse(nameToKeep(callId), nameToKeep(tool), input)],
+    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), args)] : NONE,
   };
 }
 
@@ -80,9 +82,17 @@ function replyIn(match: RegExpExecArray): Reply {
 export function skimReply(line: LineText): Entry | undefined {
   const text = line.slice(0);
   const match = REPLY.exec(text);
-  if (!match) return undefined;
-  const { 0: matched, 1: parent, 2: before = '', 18: between = '', 19: uuid, 20: day = '', 21: clock = '' } = match;
-  const origin = envelopes.parse(before, between, text.slice(matched.length))?.origin;
-  const time = timeAt(day, clock);
-  return origin && new SkimmedEntry(line.bytes, 'assistant', uuid, parent, time, origin, replyIn(match), NONE);
+  const origin = match && envelopes.parse(match[AT.before], match[AT.between], text.slice(match[0].length))?.origin;
+  if (!origin) return undefined;
+  const time = timeAt(match[AT.day], match[AT.clock]);
+  return new SkimmedEntry(
+    line.bytes,
+    'assistant',
+    match[AT.uuid],
+    match[AT.parent],
+    time,
+    origin,
+    replyIn(match),
+    NONE,
+  );
 }

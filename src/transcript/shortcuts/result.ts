@@ -1,6 +1,6 @@
 import { QUOTE } from '../brackets.ts';
 import type { Entry, Origin } from '../entry.ts';
-import { anyObject, ID_AND_TIME, NAME, ROW_START } from './layout.ts';
+import { anyObject, compile, ID_AND_TIME, name, ROW_START } from './layout.ts';
 import type { LineText } from './line-text.ts';
 import { measureString } from './measure.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
@@ -10,10 +10,14 @@ const { raw } = String;
 
 const IS_RESULT = '"type":"tool_result"';
 /** Up to the text, which may stand alone or in a block. */
-const RESULT_START = new RegExp(
-  raw`${ROW_START}\{"role":"user","content":\[\{(?:"tool_use_id":${NAME},${IS_RESULT}|${IS_RESULT},"tool_use_id":${NAME}),"content":(\[\{"type":"text","text":)?"`,
+const [RESULT_START, IN_START] = compile<'parent' | 'before' | 'idFirst' | 'id' | 'opensBlock'>(
+  raw`${ROW_START}\{"role":"user","content":\[\{`,
+  `(?:"tool_use_id":${name('idFirst')},${IS_RESULT}|${IS_RESULT},"tool_use_id":${name('id')}),`,
+  raw`"content":(?<opensBlock>\[\{"type":"text","text":)?"`,
 );
-const RESULT_END = new RegExp(raw`^"(\}\])?(?:,"is_error":false)?\}\]\},${ID_AND_TIME}(,"toolUseResult":(?=\{))?`);
+const [RESULT_END, IN_END] = compile<'closesBlock' | 'uuid' | 'day' | 'clock' | 'opensCopy'>(
+  raw`^"(?<closesBlock>\}\])?(?:,"is_error":false)?\}\]\},${ID_AND_TIME}(?<opensCopy>,"toolUseResult":(?=\{))?`,
+);
 const RESULT_END_BYTES = 160;
 const SOURCE_FIELD = /,"sourceToolAssistantUUID":"[\w-]*"/;
 const WRITE_KIND = /\},"toolResultWriteKind":"\w+"$/;
@@ -22,7 +26,7 @@ const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
 const SOURCE = Buffer.from(',"sourceToolAssistantUUID":');
 // A needle that starts with a rare byte is found several times faster.
-const PARENT_UUID = Buffer.from('Uuid"');
+const END_OF_PARENT_KEY = Buffer.from('Uuid"');
 
 const envelopes = new EnvelopeParser();
 
@@ -31,9 +35,10 @@ function endOfCopy(line: LineText, start: number): number | undefined {
   const { bytes } = line;
   const source = bytes.lastIndexOf(SOURCE);
   if (source < start) return LAST_VALUE.test(line.slice(start)) ? bytes.length - 1 : undefined;
-  // A text just before that field is a field of its own. If the row is cut, that field is another row's.
+  // A text just before that field is a field of its own.
   const hidesField = bytes[source - 1] === QUOTE && !WRITE_KIND.test(line.slice(source - WRITE_KIND_BYTES, source));
-  return hidesField || bytes.includes(PARENT_UUID, start) ? undefined : source;
+  // If the row is cut, or a crash has zeroed its end, that field is another row's.
+  return hidesField || bytes.includes(END_OF_PARENT_KEY, start) || bytes.includes(0, start) ? undefined : source;
 }
 
 /** In another order of fields, those that say whose a row is could have been skipped with the copy. */
@@ -45,15 +50,16 @@ function isComplete({ sessionId, isSidechain, agentId }: Origin): boolean {
 export function skimResult(line: LineText): Entry | undefined {
   const start = RESULT_START.exec(line.head);
   if (!start) return undefined;
-  const { 0: head, 1: parent, 2: before = '', 3: idFirst, 4: callId = idFirst, 5: opensBlock } = start;
-  const text = measureString(line.bytes, head.length);
+  const text = measureString(line.bytes, start[0].length);
   const end = text && RESULT_END.exec(line.slice(text.end, text.end + RESULT_END_BYTES));
-  if (!end) return undefined;
-  const { 0: ids, 1: closesBlock, 2: uuid, 3: day = '', 4: clock = '', 5: copy } = end;
-  if (!opensBlock !== !closesBlock) return undefined;
-  const rest = copy === undefined ? text.end + ids.length : endOfCopy(line, text.end + ids.length);
-  const envelope = rest ? envelopes.parse(before, '', line.slice(rest).replace(SOURCE_FIELD, '')) : undefined;
+  if (!end || !start[IN_START.opensBlock] !== !end[IN_END.closesBlock]) return undefined;
+  const afterTime = text.end + end[0].length;
+  const rest = end[IN_END.opensCopy] ? endOfCopy(line, afterTime) : afterTime;
+  if (!rest) return undefined;
+  const envelope = envelopes.parse(start[IN_START.before], '', line.slice(rest).replace(SOURCE_FIELD, ''));
   if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
-  const result = { callId, chars: text.chars, error: null };
-  return new SkimmedEntry(line.bytes, 'user', uuid, parent, timeAt(day, clock), envelope.origin, null, [result]);
+  const time = timeAt(end[IN_END.day], end[IN_END.clock]);
+  const results = [{ callId: start[IN_START.id] ?? start[IN_START.idFirst], chars: text.chars, error: null }];
+  const uuid = end[IN_END.uuid];
+  return new SkimmedEntry(line.bytes, 'user', uuid, start[IN_START.parent], time, envelope.origin, null, results);
 }
