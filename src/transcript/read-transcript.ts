@@ -25,7 +25,7 @@ export interface ReadOptions {
 export const DEFAULT_READ_OPTIONS: ReadOptions = {
   chunk: Buffer.allocUnsafe(2 ** 18),
   batchBytes: 8 * 2 ** 20,
-  resumableBytes: 2 ** 19,
+  resumableBytes: 2 ** 16,
   parse: parseLineQuickly,
 };
 

@@ -7,7 +7,6 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { DEFAULT_READ_OPTIONS } from '../../src/transcript/read-transcript.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { CLI, callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
 import { auditStore, ingestHome } from '../support/in-process.ts';
@@ -97,9 +96,9 @@ test('a file may grow, and another vanish, while they are being read', () => {
   });
 });
 
-test('an unchanged file is not read, and of a large one only what is new', () => {
+test('only what is new is read', () => {
   const home = new Home();
-  const session = home.session().prompt('x'.repeat(DEFAULT_READ_OPTIONS.resumableBytes)).call('Bash').say();
+  const session = home.session().prompt('Hi'.repeat(40_000)).call('Bash').say();
   let lines = 0;
   const parse = (bytes) => ++lines && parseLineQuickly(bytes);
   return withStore(IN_MEMORY, async (store) => {
