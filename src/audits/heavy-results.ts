@@ -1,6 +1,6 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { percentiles, ranked, sum } from '../collections.ts';
+import { count, percentiles, ranked, sum } from '../collections.ts';
 import { about, counted, number, percent } from '../format.ts';
 import type { CallGroup } from '../store/activity.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
@@ -23,7 +23,7 @@ function summarize({ history }: Context, nameOf: (group: CallGroup) => string | 
   }
   const rows = [...sizesByName].map(([name, sizes]) => {
     const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
-    const tokens = sizes.reduce((total, size) => total + size, 0);
+    const tokens = sum(sizes, (size) => size);
     return {
       name,
       results: sizes.length,
@@ -31,7 +31,7 @@ function summarize({ history }: Context, nameOf: (group: CallGroup) => string | 
       p50Tokens,
       p95Tokens,
       maxTokens,
-      huge: sizes.filter((size) => size > HUGE_TOKENS).length,
+      huge: count(sizes, (size) => size > HUGE_TOKENS),
     };
   });
   return ranked(

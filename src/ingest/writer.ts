@@ -100,8 +100,9 @@ export class BatchWriter {
       if (stored.transcriptId !== seen.transcriptId) this.sightings.insert({ factId: seen.id, transcriptId });
     }
     if (table === 'requests') return mergeRequests(stored as Schema['requests'], seen as Schema['requests']);
-    const isCopy = seen.transcriptId !== stored.transcriptId || this.copies.has(`${seen.transcriptId} ${seen.fileId}`);
-    return mergeFacts(stored, seen, !isCopy);
+    const { transcriptId, fileId } = seen;
+    const hasMoved = transcriptId === stored.transcriptId && !this.copies.has(`${transcriptId} ${fileId}`);
+    return mergeFacts(stored, seen, hasMoved);
   }
 
   private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: PackedBatch): number {

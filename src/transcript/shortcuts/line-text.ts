@@ -21,7 +21,7 @@ export function nameToKeep(piece: string | undefined): string | null {
   return piece === undefined ? null : asName(` ${piece}`.slice(1));
 }
 
-/** What a run of digits says. `Number` takes several times as long on a text that it has not seen before. */
+/** What a run of digits says. `Number` takes twice as long on a text that it has not seen before. */
 export function numberIn(digits = '', start = 0, end = digits.length): number {
   let value = 0;
   for (let at = start; at < end; at += 1) value = value * 10 + digits.charCodeAt(at) - 0x30;
