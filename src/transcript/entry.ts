@@ -1,3 +1,4 @@
+import { sum } from '../collections.ts';
 import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../json.ts';
 import { charsOf, textsOf } from './content.ts';
 
@@ -48,6 +49,14 @@ export interface ToolResult {
   error: string | null;
 }
 
+/** Something that the client added to a conversation. */
+export interface Attachment {
+  type: string;
+  /** A shortcut works these two out only when they are asked for. */
+  payload: JsonObject;
+  renderedChars: number;
+}
+
 /** A record, with what most rows are read for in one shape. */
 export interface Entry {
   type: unknown;
@@ -57,13 +66,16 @@ export interface Entry {
   origin: Origin;
   reply: Reply | null;
   results: readonly ToolResult[];
-  /** The whole record. Asking a reply or a result for it undoes the shortcut that read them. */
+  attachment: Attachment | null;
+  /** The whole record. Asking for it undoes the shortcut that read the row. */
   fields: JsonObject;
 }
 
 /** The types of row that are read, besides some rows of progress. */
 export const CONVERSATION_ROWS: ReadonlySet<unknown> = new Set(['assistant', 'user', 'attachment', 'system']);
 export const OTHER_ROWS: ReadonlySet<unknown> = new Set(['queue-operation', 'api-request-shape']);
+
+const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
 
 export const NONE: readonly never[] = [];
 
@@ -126,6 +138,18 @@ function resultsOf(message: JsonObject): ToolResult[] {
   }));
 }
 
+/** The text that an attachment added. In a system turn, its tags give way to a blank line. */
+export function renderedCharsOf(rendered: unknown, role: unknown): number {
+  const tagChars = role === 'system' ? REMINDER_TAGS.length - '\n\n'.length : 0;
+  return sum(asArray(rendered), (block) => Math.max(0, charsOf(asObject(block).content) - tagChars));
+}
+
+function attachmentOf(fields: JsonObject): Attachment {
+  const payload = asObject(fields.attachment);
+  const renderedChars = renderedCharsOf(fields.rendered, fields.renderedRole);
+  return { type: asName(payload.type, 60) ?? 'unknown', payload, renderedChars };
+}
+
 export function entryOf(fields: JsonObject): Entry {
   const { type, message } = fields;
   return {
@@ -136,6 +160,7 @@ export function entryOf(fields: JsonObject): Entry {
     origin: originOf(fields),
     reply: type === 'assistant' && isObject(message) ? replyOf(message, fields.requestId) : null,
     results: type === 'user' ? resultsOf(asObject(message)) : NONE,
+    attachment: type === 'attachment' ? attachmentOf(fields) : null,
     fields,
   };
 }

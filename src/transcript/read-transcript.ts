@@ -66,13 +66,13 @@ function readEntries(reader: FileReader, { entries, damage }: ParsedLine, stretc
 function readStretch(lines: LineReader, reader: FileReader, stretch: Stretch, options: ReadOptions): boolean {
   for (const limit = stretch.offset + options.batchBytes; stretch.offset < limit; ) {
     const line = lines.next();
-    if (!line) return true;
-    const { bytes, end, terminated } = line;
+    if (line === undefined) return true;
+    const { offset, terminated } = lines;
     // Only the plain parse can tell whether the client has finished writing a last line.
-    const parsed = bytes === null ? TOO_LONG : (terminated ? options.parse : parseLine)(bytes);
+    const parsed = line === null ? TOO_LONG : (terminated ? options.parse : parseLine)(line);
     if (!terminated && parsed.cutShort) return true;
     readEntries(reader, parsed, stretch);
-    stretch.offset = end;
+    stretch.offset = offset;
     if (terminated) stretch.line += 1;
   }
   return false;

@@ -2,6 +2,7 @@ import { isObject, type JsonObject, parseJson } from '../json.ts';
 import { matchBrackets } from './brackets.ts';
 import { type Entry, entryOf } from './entry.ts';
 import type { DamageKind } from './facts.ts';
+import type { Line } from './lines.ts';
 
 export interface ParsedLine {
   entries: Entry[];
@@ -10,7 +11,7 @@ export interface ParsedLine {
   cutShort?: boolean;
 }
 
-export type LineParser = (bytes: Buffer) => ParsedLine;
+export type LineParser = (line: Line) => ParsedLine;
 
 /** A shorter line cannot do harm, however it is nested. */
 export const HARMLESS_BYTES = 128 * 2 ** 10;
@@ -41,13 +42,14 @@ function salvage(bytes: Buffer): ParsedLine {
   return { entries, damage: 'damaged', cutShort: lastEnd < bytes.length - 1 || lastEnd === 0 };
 }
 
-export function isAbsurd(bytes: Buffer): boolean {
-  return bytes.length > HARMLESS_BYTES && matchBrackets(bytes, 0).shape === 'absurd';
+export function isAbsurd(line: Line): boolean {
+  return line.text.length > HARMLESS_BYTES && matchBrackets(line.bytes, 0).shape === 'absurd';
 }
 
 /** The plain parse: every record on a line, and whether anything was wrong with it. */
-export function parseLine(bytes: Buffer): ParsedLine {
-  if (isAbsurd(bytes)) return { entries: [], damage: 'too-deep' };
+export function parseLine(line: Line): ParsedLine {
+  if (isAbsurd(line)) return { entries: [], damage: 'too-deep' };
+  const { bytes } = line;
   // Trimming also drops a byte order mark and a carriage return.
   const text = bytes.toString('utf8').trim();
   if (text === '') return { entries: [] };

@@ -1,8 +1,8 @@
-import { sum } from '../collections.ts';
-import { asArray, asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
+import { asCount, asName, asObject, asText } from '../json.ts';
 import { readCall, readResult } from './calls.ts';
 import { charsOf, textsOf } from './content.ts';
 import { addEvent, hasReplied, type Row, rowId, takeTime } from './conversation.ts';
+import type { Attachment } from './entry.ts';
 import { readHookAttachment, readStopHookSummary } from './hooks.ts';
 import { readResponse } from './requests.ts';
 import { addStartupRecord } from './startup.ts';
@@ -13,8 +13,6 @@ const COMMAND = /^\s*(<command-message>[^<]*<\/command-message>\s*)?<command-nam
 /** A background subagent's end wakes the session, which had been waiting for it and not for the user. */
 const AGENT_FINISHED = /^<task-notification>[\s\S]{0,600}<summary>Agent /;
 const LONGEST_BACKGROUND_WAIT_MS = 3_600_000;
-
-const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
 
 function noteClient({ conversation: { transcript }, entry: { origin } }: Row): void {
   transcript.cwd ??= origin.cwd;
@@ -66,29 +64,14 @@ function readAssistant(row: Row, copy: boolean): void {
   if (reply) for (const call of reply.calls) readCall(row, call);
 }
 
-function readStartupRecord({ conversation }: Row, type: string, payload: JsonObject, renderedChars: number): void {
+function readStartupRecord({ conversation }: Row, record: Attachment): void {
   const started = conversation.fresh ? 'fresh' : 'continued';
-  addStartupRecord(
-    conversation.startup,
-    type,
-    payload,
-    renderedChars,
-    hasReplied(conversation) ? started : 'before-reply',
-  );
+  addStartupRecord(conversation.startup, record, hasReplied(conversation) ? started : 'before-reply');
 }
 
-/** The text that an attachment added. In a system turn, its tags give way to a blank line. */
-function renderedCharsOf({ rendered, renderedRole }: JsonObject): number {
-  const tagChars = renderedRole === 'system' ? REMINDER_TAGS.length - '\n\n'.length : 0;
-  return sum(asArray(rendered), (entry) => Math.max(0, charsOf(asObject(entry).content) - tagChars));
-}
-
-function readAttachment(row: Row): void {
-  const attachment = asObject(row.entry.fields.attachment);
-  const type = asName(attachment.type, 60) ?? 'unknown';
-  const renderedChars = renderedCharsOf(row.entry.fields);
-  if (type.startsWith('hook_')) readHookAttachment(row, attachment, renderedChars);
-  else readStartupRecord(row, type, attachment, renderedChars);
+function readAttachment(row: Row, attachment: Attachment): void {
+  if (attachment.type.startsWith('hook_')) readHookAttachment(row, attachment.payload, attachment.renderedChars);
+  else readStartupRecord(row, attachment);
 }
 
 function readSystem(row: Row): void {
@@ -108,11 +91,12 @@ function readSystem(row: Row): void {
 
 /** Reads one record of a conversation. A `copy` is a subagent's row as its parent's file repeats it. */
 export function readRow(row: Row, copy: boolean): void {
-  const { type } = row.entry;
+  const { type, attachment } = row.entry;
   if (type !== 'user') noteClient(row);
   if (type === 'assistant') readAssistant(row, copy);
   else if (type === 'user') readUser(row);
-  else if (type === 'attachment') readAttachment(row);
+  else if (attachment) readAttachment(row, attachment);
   else if (type === 'system') readSystem(row);
-  else if (type === 'api-request-shape') readStartupRecord(row, 'shape', asObject(row.entry.fields.shape), 0);
+  else if (type === 'api-request-shape')
+    readStartupRecord(row, { type: 'shape', payload: asObject(row.entry.fields.shape), renderedChars: 0 });
 }

@@ -2,6 +2,7 @@ import { presentName } from '../catalog/tools.ts';
 import { sum } from '../collections.ts';
 import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../json.ts';
 import { charsOf } from './content.ts';
+import type { Attachment } from './entry.ts';
 import type { Part, PartKind } from './facts.ts';
 import { SEPARATOR_CHARS } from './parts.ts';
 
@@ -86,10 +87,12 @@ interface Measured extends StartupRecord {
 // The line parser hands out the same object for the same bytes.
 const readBefore = new WeakMap<JsonObject, Measured>();
 
-function read(type: string, payload: JsonObject): Measured | undefined {
-  const reader = STARTUP_RECORDS.get(type);
-  const known = reader && readBefore.get(payload);
-  if (!reader || known) return known;
+function read(attachment: Attachment): Measured | undefined {
+  const reader = STARTUP_RECORDS.get(attachment.type);
+  if (!reader) return undefined;
+  const { payload } = attachment;
+  const known = readBefore.get(payload);
+  if (known) return known;
   const { parts, replaces, removes } = reader(payload);
   const chars = sum(parts, ([kind, , chars]) => chars + (SEPARATOR_CHARS[kind] ?? 0));
   return readBefore.set(payload, { parts, replaces, removes, chars }).get(payload);
@@ -117,16 +120,15 @@ function addBeforeReply(startup: Startup, { parts, replaces = [], removes }: Sta
 /** Folds in an attachment, or a request's shape, given how far the conversation has come. */
 export function addStartupRecord(
   startup: Startup,
-  type: string,
-  payload: JsonObject,
-  renderedChars: number,
+  attachment: Attachment,
   phase: 'before-reply' | 'fresh' | 'continued',
 ): void {
-  const record = read(type, payload);
+  const { type } = attachment;
+  const record = read(attachment);
   const listsSchemas = record?.replaces?.includes('tool') ?? false;
   if (phase === 'before-reply') {
     if (record) addBeforeReply(startup, record);
-    addText(startup, 'reminder', type, renderedChars - (record?.chars ?? 0));
+    addText(startup, 'reminder', type, attachment.renderedChars - (record?.chars ?? 0));
   } else if (record && type !== 'shape') {
     // The snapshot with the first request's schemas is written only after the reply.
     const describesFirstRequest = listsSchemas && !startup.hasSchemas && phase === 'fresh';

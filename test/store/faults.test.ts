@@ -85,10 +85,10 @@ test('a file may grow, and another vanish, while they are being read', () => {
   const vanishing = home.session().prompt('Hi').say();
   home.save(growing, vanishing);
   const more = String(growing.call('Read').say()).slice(statSync(home.fileOf(growing)).size);
-  const parse = (bytes) => {
+  const parse = (line) => {
     if (existsSync(home.fileOf(vanishing))) appendFileSync(home.fileOf(growing), more);
     rmSync(home.fileOf(vanishing), { force: true });
-    return parseLineQuickly(bytes);
+    return parseLineQuickly(line);
   };
   return withStore(IN_MEMORY, async (store) => {
     expect((await ingestHome(store, home, { parse, chunkBytes: 500 })).unreadable).toEqual([]);
@@ -100,7 +100,7 @@ test('only what is new is read', () => {
   const home = new Home();
   const session = home.session().prompt('Hi'.repeat(40_000)).call('Bash').say();
   let lines = 0;
-  const parse = (bytes) => ++lines && parseLineQuickly(bytes);
+  const parse = (line) => ++lines && parseLineQuickly(line);
   return withStore(IN_MEMORY, async (store) => {
     await ingestHome(store, home.save(session));
     await ingestHome(store, home, { parse });

@@ -15,7 +15,7 @@ test('a database of format 1 opens whole, and reading goes on where it stopped: 
   new Sqlite(home.db).exec(fixture('format-1.sql').replaceAll('$HOME', home.dir)).close();
 
   let lines = 0;
-  await withStore(home.db, (store) => ingestHome(store, home, { parse: (bytes) => ++lines && parseLine(bytes) }));
+  await withStore(home.db, (store) => ingestHome(store, home, { parse: (line) => ++lines && parseLine(line) }));
   expect(lines).toBe(4);
 
   const result = home.audit();

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { lineOf } from '../../src/transcript/lines.ts';
 import { readTranscript } from '../../src/transcript/read-transcript.ts';
 import { parseLine } from '../../src/transcript/records.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
@@ -99,9 +100,8 @@ describe('fuzzing', () => {
     fc.assert(
       fc.property(cases, ([before, intact, after]) => {
         const { uuid } = JSON.parse(intact);
-        expect(parseLineQuickly(Buffer.from(before + intact + after)).entries.map((entry) => entry.uuid)).toContain(
-          uuid,
-        );
+        const { entries } = parseLineQuickly(lineOf(Buffer.from(before + intact + after)));
+        expect(entries.map((entry) => entry.uuid)).toContain(uuid);
       }),
       { numRuns: 300 },
     );

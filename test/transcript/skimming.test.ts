@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { lineOf } from '../../src/transcript/lines.ts';
 import { parseLine } from '../../src/transcript/records.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { SkimmedEntry } from '../../src/transcript/shortcuts/skimmed-entry.ts';
@@ -101,34 +102,51 @@ const result = rowOf(
     }),
     uuid: id(''),
     timestamp,
-    toolUseResult: maybe(fc.oneof(input, text)),
+    toolUseResult: maybe(fc.oneof(input, fc.array(input, { maxLength: 2 }), fc.string())),
     toolResultWriteKind: maybe(oneOf('create', 'update')),
     sourceToolAssistantUUID: id(''),
   }),
 );
-const row = fc.oneof(reply, result);
+const attachment = rowOf(
+  fields({
+    attachment: fields({ type: oneOf('task_reminder', 'hook_success', 'skill_listing'), content: text, input }),
+    type: oneOf('attachment'),
+    uuid: id(''),
+    timestamp,
+    rendered: maybe(fc.array(fields({ content: text }), { maxLength: 2 })),
+    renderedRole: maybe(oneOf('system', 'user')),
+    renderedBesideToolResult: maybe(oneOf(true)),
+  }),
+);
+const row = fc.oneof(reply, result, attachment);
 const ZEROED_BLOCK = '\0'.repeat(512);
+
+const parsed = (line, parse = parseLineQuickly) => parse(lineOf(Buffer.from(line)));
 
 /** What the reader can see of a line. */
 function seen(parse, line) {
-  return parse(Buffer.from(line)).entries.map(({ type, uuid, parentUuid, time, origin, reply, results, fields }) => {
-    const calls = reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
-    return { type, uuid, parentUuid, time, origin, reply: reply && { ...reply, calls }, results, fields };
+  return parsed(line, parse).entries.map(({ type, uuid, parentUuid, time, origin, results, fields, ...lazy }) => {
+    const calls = lazy.reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
+    const attached = ['type', 'payload', 'renderedChars'].map((key) => lazy.attachment?.[key]);
+    return { type, uuid, parentUuid, time, origin, reply: { ...lazy.reply, calls }, results, attached, fields };
   });
 }
 
-const agrees = (line) => expect(seen(parseLineQuickly, line)).toEqual(seen(parseLine, line));
-const isSkimmed = (line) => parseLineQuickly(Buffer.from(line)).entries[0] instanceof SkimmedEntry;
+/** A startup record is skimmed once it has been seen. */
+function agrees(line) {
+  for (const _sighting of ['first', 'second']) expect(seen(parseLineQuickly, line)).toEqual(seen(parseLine, line));
+}
+const isSkimmed = (line) => parsed(line).entries[0] instanceof SkimmedEntry;
 const holds = (...parts) => fc.assert(fc.property(...parts), { numRuns: Number(process.env.RUNS ?? 500) });
 
 /** Every object of a value, outermost first. */
 const objectsIn = (value) =>
   typeof value !== 'object' || value === null ? [] : [value, ...Object.values(value).flatMap(objectsIn)];
 
-test("the client's replies and results are skimmed, and give what the plain parse gives", () =>
+test("the client's replies, results and attachments are skimmed, and give what the plain parse gives", () =>
   holds(row, (record) => {
-    expect(isSkimmed(JSON.stringify(record))).toBe(true);
     agrees(JSON.stringify(record));
+    expect(isSkimmed(JSON.stringify(record))).toBe(true);
   }));
 
 test('so do rows in which a field is moved, dropped, added or of another type', () =>
@@ -155,6 +173,7 @@ test('so do rows in which a field is moved, dropped, added or of another type', 
 test('so do rows that are cut and run into the next', () =>
   holds(row, fc.nat(), maybe(row), (first, at, second) => {
     const line = JSON.stringify(first);
+    agrees(line);
     agrees(line.slice(0, at % (line.length + 1)) + (JSON.stringify(second) ?? ''));
   }));
 
@@ -163,7 +182,7 @@ test('rows that a crash has joined by zeroing what lay between them are reported
   const line = fc.oneof(row, idle).map((record) => JSON.stringify(record));
   holds(line, fc.nat(), line, fc.nat(), (first, from, second, to) => {
     const joined = `${first.slice(0, from % first.length)}${ZEROED_BLOCK}${second.slice(to % second.length)}`;
-    expect(parseLineQuickly(Buffer.from(joined)).damage).toBe('damaged');
+    expect(parsed(joined).damage).toBe('damaged');
   });
 });
 
@@ -199,7 +218,7 @@ test('iterations are left out only where they add nothing', () =>
         type,
       }));
       const addsNothing = turns.length === 0 || String(turns) === 'message,0';
-      const [{ reply: read }] = parseLineQuickly(Buffer.from(JSON.stringify(record))).entries;
+      const [{ reply: read }] = parsed(JSON.stringify(record)).entries;
       expect(read.iterations).toHaveLength(addsNothing ? 0 : turns.length);
     },
   ));

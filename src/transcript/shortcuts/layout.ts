@@ -15,12 +15,17 @@ function contents(depth: number): string {
   return `${BETWEEN_TEXTS}(?:(?:${TEXT}${nested})${BETWEEN_TEXTS})*`;
 }
 
+/** A list with at most `depth` levels inside it. */
+export function anyList(depth: number): string {
+  return raw`\[${contents(depth)}\]`;
+}
+
 /** An object with at most `depth` levels inside it. */
 export function anyObject(depth: number): string {
   return raw`\{${contents(depth)}\}`;
 }
 
-export const ROW_START = raw`^\{"parentUuid":${name('parent')},(?<before>[^{]*)"message":`;
+export const ROW_START = raw`^\{"parentUuid":${name('parent')},(?<before>[^{]*)`;
 export const ID_AND_TIME = raw`"uuid":${name('uuid')},"timestamp":"(?<day>\d\d\d\d-\d\d-\d\d)T(?<clock>(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d\d\d)Z"`;
 
 const GROUP_NAME = /(?<=\()\?<(\w+)>/g;

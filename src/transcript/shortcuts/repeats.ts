@@ -1,13 +1,17 @@
-import { isObject } from '../../json.ts';
+import { isObject, type JsonObject } from '../../json.ts';
+import { MAX_DEPTH } from '../brackets.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
-import { numberIn, parsePiece } from './line-text.ts';
+import { numberIn, parsePiece } from './pieces.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 
 export interface Envelope {
-  type: unknown;
+  fields: JsonObject;
   origin: Origin;
 }
+
+/** Too short to be nested beyond what the plain parse accepts. */
+const MAX_ENVELOPE_BYTES = 2 * MAX_DEPTH;
 
 /** Parses the fields around a row's message: the folder, the session, the version and so on. */
 export class EnvelopeParser {
@@ -19,8 +23,9 @@ export class EnvelopeParser {
   /** Each text is a run of whole fields, and `after` ends the row. Undefined if they are not. */
   parse(before = '', between = '', after = ''): Envelope | undefined {
     if (after !== this.after || before !== this.before || between !== this.between) {
-      const fields = parsePiece(`{${before}${between}"message":null${after}`);
-      this.envelope = isObject(fields) ? { type: fields.type, origin: originOf(fields) } : undefined;
+      const text = `{${before}${between}"message":null${after}`;
+      const fields = text.length <= MAX_ENVELOPE_BYTES && parsePiece(text);
+      this.envelope = isObject(fields) ? { fields, origin: originOf(fields) } : undefined;
       this.before = before;
       this.between = between;
       this.after = after;

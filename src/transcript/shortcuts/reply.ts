@@ -1,7 +1,8 @@
 import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
+import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
-import { type LineText, nameToKeep, numberIn, parsePiece } from './line-text.ts';
+import { nameToKeep, numberIn, parsePiece } from './pieces.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -25,7 +26,7 @@ type UsageGroup = 'input' | 'cacheWrite' | 'cacheRead' | 'hourFirst' | 'output' 
 
 const [REPLY, AT] = compile<RowGroup | MessageGroup | UsageGroup>(
   ROW_START,
-  raw`\{(?:"model":${name('modelFirst')},)?"id":${name('id')},(?:"type":"message",)?"role":"assistant",`,
+  raw`"message":\{(?:"model":${name('modelFirst')},)?"id":${name('id')},(?:"type":"message",)?"role":"assistant",`,
   raw`(?:"model":${name('model')},)?"content":\[\{(?:${BLOCK})\}\],`,
   '"stop_reason":(?:null|"(?<stopped>[a-z])[a-z_]*"),(?:"stop_(?:sequence|details)":null,)*',
   raw`"usage":\{"input_tokens":${count('input')},"cache_creation_input_tokens":${count('cacheWrite')},`,
@@ -79,14 +80,14 @@ function replyIn(match: RegExpExecArray): Reply {
 }
 
 /** Reads a line of a response without building its text, or the many fields that say nothing. */
-export function skimReply(line: LineText): Entry | undefined {
-  const text = line.slice(0);
+export function skimReply(line: Line): Entry | undefined {
+  const { text } = line;
   const match = REPLY.exec(text);
   const origin = match && envelopes.parse(match[AT.before], match[AT.between], text.slice(match[0].length))?.origin;
   if (!origin) return undefined;
   const time = timeAt(match[AT.day], match[AT.clock]);
   return new SkimmedEntry(
-    line.bytes,
+    line,
     'assistant',
     match[AT.uuid],
     match[AT.parent],
@@ -94,5 +95,6 @@ export function skimReply(line: LineText): Entry | undefined {
     origin,
     replyIn(match),
     NONE,
+    null,
   );
 }
