@@ -6,7 +6,7 @@ import type { FactColumns } from './pack.ts';
 import type { Parcel, WorkerInput } from './worker.ts';
 
 /** Little outlives a line, so a larger one is no faster, and adds to the peak memory with each thread. */
-const YOUNG_HEAP_MB = 12;
+const YOUNG_HEAP_MB = 24;
 
 /** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */
 export async function* readInParallel(

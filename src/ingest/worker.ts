@@ -14,9 +14,10 @@ export interface Parcel {
   isLast: boolean;
 }
 
-const PARCEL_MS = 10;
+/** What waits longer to be sent outlives the young heap, and is copied. */
+const PARCEL_MS = 2;
 /** Reading can outrun the one writer, and what waits for it takes memory. */
-const MAX_UNWRITTEN_PARCELS = 32;
+const MAX_UNWRITTEN_PARCELS = 160;
 
 const { shared, from, port }: WorkerInput = workerData;
 let results: ReadResult[] = [];
