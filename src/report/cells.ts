@@ -30,7 +30,7 @@ function shortPath(path: string): Cell {
 /** Names each project by its folder, with the nearest parent folder that tells it from its namesakes. */
 export function projectNamer(projects: Iterable<string>): (project: string) => string {
   const namesakes = groupBy(unique(projects), baseName);
-  const foldersOf = (project: string): string[] => project.split(/[/\\]/).reverse();
+  const foldersOf = memoize((project: string) => project.split(/[/\\]/).reverse());
   return memoize((project: string) => {
     const others = (namesakes.get(baseName(project)) ?? []).filter((other) => other !== project).map(foldersOf);
     const telling = foldersOf(project).find((folder, depth) => others.every((other) => other[depth] !== folder));

@@ -2,6 +2,7 @@ import { CONVERSATION_ROWS, OTHER_ROWS } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
 import { parseAttachmentRow } from './attachment.ts';
+import { parseWithoutPictures } from './pictures.ts';
 import { skimReply } from './reply.ts';
 import { skimResult } from './result.ts';
 import { parseShapeRow } from './shape.ts';
@@ -58,5 +59,6 @@ function takeShortcut(line: Line, brace: number): ParsedLine | undefined {
 /** Gives the facts that `parseLine` gives, from a fraction of the work. */
 export function parseLineQuickly(line: Line): ParsedLine {
   const { text } = line;
-  return (text[text.length - 1] === '}' && takeShortcut(line, text.indexOf('{', 1))) || parseLine(line);
+  const skimmed = text[text.length - 1] === '}' ? takeShortcut(line, text.indexOf('{', 1)) : undefined;
+  return skimmed ?? parseWithoutPictures(line) ?? parseLine(line);
 }
