@@ -5,7 +5,7 @@ import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARC
 import type { FactColumns } from './pack.ts';
 import type { Parcel, WorkerInput } from './worker.ts';
 
-/** Little outlives a line, so a larger one is no faster, and adds to the peak memory with each thread. */
+/** Little outlives a line, and each thread's young heap adds to the peak memory. */
 const YOUNG_HEAP_MB = 24;
 
 /** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */

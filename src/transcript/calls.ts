@@ -32,7 +32,7 @@ export function reportOpenCalls({ openCalls }: Conversation, facts: Facts): void
     try {
       inputDigest(call);
     } catch {
-      // Arguments too deep to write out cannot be compared, which loses no count.
+      // Arguments that are garbled, or too deep to write out, cannot be compared, which loses no count.
     }
     call.use = undefined;
   }

@@ -55,9 +55,11 @@ function readEntries(reader: FileReader, { entries, damage }: ParsedLine, stretc
     try {
       reader.read(entry, line);
     } catch (error) {
+      // What a shortcut has left unparsed may prove to be no JSON once it is asked for.
+      if (error instanceof SyntaxError) stretch.damage.push({ line, kind: 'damaged' });
       // Measuring a schema or an argument that is nested thousands deep overflows the stack.
-      if (!(error instanceof RangeError)) throw error;
-      stretch.damage.push({ line, kind: 'too-deep' });
+      else if (error instanceof RangeError) stretch.damage.push({ line, kind: 'too-deep' });
+      else throw error;
     }
   }
 }

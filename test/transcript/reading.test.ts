@@ -82,6 +82,19 @@ describe('the shortcuts', () => {
   });
 });
 
+test.each([
+  ["a hook's record", ',"hookName"'],
+  ["a shell call's arguments", ',"timeout"'],
+])('damage in %s, which is parsed late, is reported all the same', (_, field) => {
+  const session = home.session().prompt('Hi').hook('Stop', 'lint', 20).call('Bash', { command: 'ls', timeout: 9 });
+  const garbled = String(session).replace(field, field.replace(',', ':'));
+  const [quick, plain] = [read(garbled), read(garbled, parseLine)];
+  expect(plain.damage).toHaveLength(1);
+  expect(quick.damage).toEqual(plain.damage);
+  for (const table of ['hookRuns', 'calls'])
+    expect(quick.transcripts[0].facts[table]).toHaveLength(plain.transcripts[0].facts[table].length);
+});
+
 describe('fuzzing', () => {
   test('an intact record is never lost, whatever shares its line', () => {
     const junk = (all) =>

@@ -170,6 +170,12 @@ test('so do rows in which a field is moved, dropped, added or of another type', 
     },
   ));
 
+test('so do rows that end in a second value for one of their fields', () =>
+  holds(row, fc.nat(), fc.jsonValue({ maxDepth: 1 }), (record, pick, value) => {
+    const keys = Object.keys(record);
+    agrees(`${JSON.stringify(record).slice(0, -1)},"${keys[pick % keys.length]}":${JSON.stringify(value)}}`);
+  }));
+
 test('so do rows that are cut and run into the next', () =>
   holds(row, fc.nat(), maybe(row), (first, at, second) => {
     const line = JSON.stringify(first);

@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from '../../json.ts';
-import { type Attachment, type Entry, NONE, renderedCharsOf } from '../entry.ts';
+import { type Attachment, type Entry, renderedCharsOf } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { type ParsedLine, parseLine } from '../records.ts';
 import { STARTUP_RECORDS } from '../startup.ts';
@@ -25,7 +25,7 @@ const NOT_RENDERED = new Piece('');
 const memories = new Map(
   [...STARTUP_RECORDS.keys()].map((type) => [type, { payloads: new Remembered(), renderings: new Remembered() }]),
 );
-const envelopes = new EnvelopeParser();
+const envelopes = new EnvelopeParser('type', 'attachment', 'rendered', 'renderedRole');
 
 /** Most attachments only move the clock. */
 class LazyAttachment implements Attachment {
@@ -47,7 +47,7 @@ class LazyAttachment implements Attachment {
 
 /** The value that `text` starts with. A startup record's is recalled, and any other is matched. */
 function firstPiece(text: string, remembered: Remembered | undefined, pattern: RegExp): Piece | undefined {
-  if (remembered) return remembered.recall(text, 0);
+  if (remembered) return remembered.recall(text);
   const match = pattern.exec(text);
   return match ? new Piece(match[0]) : undefined;
 }
@@ -63,22 +63,11 @@ function skim(line: Line, start: RegExpExecArray, type: string): Entry | undefin
   if (!rendered) return undefined;
   rest = rest.slice(rendered.text.length);
   const { 0: roleFields = '', 1: role } = ROLE.exec(rest) ?? [];
-  const envelope = envelopes.parse(start[IN_START.before], '', rest.slice(roleFields.length));
-  if (!envelope || 'rendered' in envelope.fields || 'renderedRole' in envelope.fields) return undefined;
+  const origin = envelopes.parse(start[IN_START.before], '', rest.slice(roleFields.length))?.origin;
+  if (!origin) return undefined;
   const time = timeAt(middle[IN_MIDDLE.day], middle[IN_MIDDLE.clock]);
-  const attachment = new LazyAttachment(type, payload, rendered, role);
-  const uuid = middle[IN_MIDDLE.uuid];
-  return new SkimmedEntry(
-    line,
-    'attachment',
-    uuid,
-    start[IN_START.parent],
-    time,
-    envelope.origin,
-    null,
-    NONE,
-    attachment,
-  );
+  const content = { type: 'attachment', attachment: new LazyAttachment(type, payload, rendered, role) };
+  return new SkimmedEntry(line, middle[IN_MIDDLE.uuid], start[IN_START.parent], time, origin, content);
 }
 
 /** Reads an attachment without parsing what is not asked for, or was parsed before. */

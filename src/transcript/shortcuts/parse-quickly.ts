@@ -16,6 +16,10 @@ import { parseShapeRow } from './shape.ts';
 const MAX_SKIMMED_BYTES = 2 ** 20;
 const NOTHING: ParsedLine = { entries: [] };
 
+/** One letter of a key is enough for a guess. */
+const FIRST_LETTER = { parentUuid: 'p', role: 'r' };
+const LAST_LETTER = { data: 'a', attachment: 't', message: 'e' };
+
 const READ_TYPES = [...CONVERSATION_ROWS, ...OTHER_ROWS, 'progress'].join('|');
 const BOOKKEEPING_ROW = new RegExp(String.raw`^\{"type":"(?!(?:${READ_TYPES})")`);
 const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
@@ -40,19 +44,19 @@ function isIdleProgress(text: string, brace: number): boolean {
   return PROGRESS_PAYLOAD.test(text) && /^\{"parentUuid":"/.test(text);
 }
 
-/** A row shows what it is around the `brace` of its first inner object. A letter is enough for a guess. */
+/** A row shows what it is by its first key, and around the `brace` of its first inner object. */
 function takeShortcut(line: Line, brace: number): ParsedLine | undefined {
   const { text } = line;
-  const isLinked = text[2] === 'p';
+  const isLinked = text[2] === FIRST_LETTER.parentUuid;
   const endOfKey = text[brace - 3];
-  if (isLinked ? endOfKey === 'a' && isIdleProgress(text, brace) : BOOKKEEPING_ROW.test(text))
-    return mayHideRow(text) ? undefined : NOTHING;
+  const isIdle = isLinked ? endOfKey === LAST_LETTER.data && isIdleProgress(text, brace) : BOOKKEEPING_ROW.test(text);
+  if (isIdle) return mayHideRow(text) ? undefined : NOTHING;
   if (text.length > MAX_SKIMMED_BYTES) return undefined;
   if (!isLinked) return text.endsWith('"shape":', brace) ? parseShapeRow(line, brace) : undefined;
-  if (endOfKey === 't') return parseAttachmentRow(line);
-  if (endOfKey !== 'e' || isAbsurd(line)) return undefined;
+  if (endOfKey === LAST_LETTER.attachment) return parseAttachmentRow(line);
+  if (endOfKey !== LAST_LETTER.message || isAbsurd(line)) return undefined;
   // "role" comes first in a user's message only.
-  const entry = text[brace + 2] === 'r' ? skimResult(line) : skimReply(line);
+  const entry = text[brace + 2] === FIRST_LETTER.role ? skimResult(line) : skimReply(line);
   return entry && { entries: [entry] };
 }
 

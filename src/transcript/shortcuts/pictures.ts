@@ -9,7 +9,7 @@ const BASE64_FIELD = /("(?:data|base64)":")[\w+/=]*"/g;
 export function parseWithoutPictures(line: Line): ParsedLine | undefined {
   const { text } = line;
   const rest = text.length < SHORTEST_LINE_BYTES ? text : text.replace(BASE64_FIELD, '$1"');
-  if (rest.length === text.length || isAbsurd(line)) return undefined;
+  if (rest.length >= text.length / 2 || isAbsurd(line)) return undefined;
   const parsed = parseLine(lineOf(Buffer.from(rest, 'latin1')));
   return !parsed.damage && parsed.entries[0]?.type === 'user' ? parsed : undefined;
 }

@@ -1,4 +1,4 @@
-import { asName, parseJson } from '../../json.ts';
+import { asName } from '../../json.ts';
 
 /* What is made of the pieces of a line's `text`. */
 
@@ -14,9 +14,9 @@ export function numberIn(digits = '', start = 0, end = digits.length): number {
   return value;
 }
 
-/** Parses a piece as the UTF-8 that it is. */
-export function parsePiece(latin1: string): unknown {
-  return parseJson(Buffer.byteLength(latin1) === latin1.length ? latin1 : Buffer.from(latin1, 'latin1').toString());
+/** A piece as the UTF-8 that it is. */
+export function decoded(latin1: string): string {
+  return Buffer.byteLength(latin1) === latin1.length ? latin1 : Buffer.from(latin1, 'latin1').toString();
 }
 
 /** A JSON value, which is parsed if it is asked for. */
@@ -27,7 +27,7 @@ export class Piece {
   ) {}
 
   get value(): unknown {
-    this.parsed ??= parsePiece(this.text);
+    this.parsed ??= JSON.parse(decoded(this.text));
     return this.parsed;
   }
 }

@@ -8,9 +8,10 @@ const MAX_VALUE_BYTES = 4 * HARMLESS_BYTES;
 export class Remembered {
   private readonly known: Piece[] = [];
 
-  /** The value that stands at `start`, if it was seen before. */
-  recall(text: string, start: number): Piece | undefined {
-    const index = this.known.findIndex((known) => text.slice(start, start + known.text.length) === known.text);
+  /** The value that `text` starts with, if it was seen before. */
+  recall(text: string): Piece | undefined {
+    // `startsWith` compares one character at a time.
+    const index = this.known.findIndex((known) => text.slice(0, known.text.length) === known.text);
     const hit = this.known[index];
     if (hit && index > 0) this.known.copyWithin(1, 0, index)[0] = hit;
     return hit;
@@ -20,7 +21,7 @@ export class Remembered {
     if (typeof value !== 'object' || value === null) return;
     try {
       const text = Buffer.from(JSON.stringify(value)).toString('latin1');
-      if (text.length <= MAX_VALUE_BYTES && !this.recall(text, 0)) this.known.unshift(new Piece(text, value));
+      if (text.length <= MAX_VALUE_BYTES && !this.recall(text)) this.known.unshift(new Piece(text, value));
       this.known.splice(MAX_VALUES);
     } catch {
       // Too deep to write out. The reader reports that if it matters.

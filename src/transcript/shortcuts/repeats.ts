@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../../json.ts';
+import { isObject, type JsonObject, parseJson } from '../../json.ts';
 import { MAX_DEPTH } from '../brackets.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
-import { numberIn, parsePiece } from './pieces.ts';
+import { decoded, numberIn } from './pieces.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 
@@ -19,13 +19,21 @@ export class EnvelopeParser {
   private between = '';
   private after = '';
   private envelope: Envelope | undefined;
+  private readonly takenKeys: string[];
+
+  /** `ownKeys` are those that the caller reads itself, besides a row's ids, message and time. */
+  constructor(...ownKeys: string[]) {
+    this.takenKeys = ['parentUuid', 'message', 'uuid', 'timestamp', ...ownKeys];
+  }
 
   /** Each text is a run of whole fields, and `after` ends the row. Undefined if they are not. */
   parse(before = '', between = '', after = ''): Envelope | undefined {
     if (after !== this.after || before !== this.before || between !== this.between) {
-      const text = `{${before}${between}"message":null${after}`;
-      const fields = text.length <= MAX_ENVELOPE_BYTES && parsePiece(text);
-      this.envelope = isObject(fields) ? { fields, origin: originOf(fields) } : undefined;
+      const text = `{${before}${between}"skimmed":null${after}`;
+      const fields = text.length <= MAX_ENVELOPE_BYTES && parseJson(decoded(text));
+      // Of a key that stands twice, the plain parse takes the last.
+      const isSound = isObject(fields) && !this.takenKeys.some((key) => key in fields);
+      this.envelope = isSound ? { fields, origin: originOf(fields) } : undefined;
       this.before = before;
       this.between = between;
       this.after = after;

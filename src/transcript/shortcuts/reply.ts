@@ -2,7 +2,7 @@ import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
-import { nameToKeep, numberIn, parsePiece } from './pieces.ts';
+import { decoded, nameToKeep, numberIn } from './pieces.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -48,11 +48,11 @@ class LazyToolUse implements ToolUse {
   ) {}
 
   get input(): JsonObject {
-    return asObject(parsePiece(this.inputJson));
+    return asObject(JSON.parse(decoded(this.inputJson)));
   }
 }
 
-const envelopes = new EnvelopeParser();
+const envelopes = new EnvelopeParser('type', 'requestId');
 
 function usageIn(match: RegExpExecArray): Usage {
   return {
@@ -86,15 +86,6 @@ export function skimReply(line: Line): Entry | undefined {
   const origin = match && envelopes.parse(match[AT.before], match[AT.between], text.slice(match[0].length))?.origin;
   if (!origin) return undefined;
   const time = timeAt(match[AT.day], match[AT.clock]);
-  return new SkimmedEntry(
-    line,
-    'assistant',
-    match[AT.uuid],
-    match[AT.parent],
-    time,
-    origin,
-    replyIn(match),
-    NONE,
-    null,
-  );
+  const reply = replyIn(match);
+  return new SkimmedEntry(line, match[AT.uuid], match[AT.parent], time, origin, { type: 'assistant', reply });
 }

@@ -33,8 +33,9 @@ function afterCopy(text: string): string | undefined {
   if (source < 0) return LAST_VALUE.test(text) ? '}' : undefined;
   // A text just before that field is a field of its own.
   const hidesField = text[source - 1] === '"' && !WRITE_KIND.test(text.slice(0, source).slice(-WRITE_KIND_BYTES));
-  // If the row is cut, or a crash has zeroed its end, that field is another row's.
-  return hidesField || text.includes('Uuid"') || text.includes('\0') ? undefined : text.slice(source);
+  // After a cut, the next row's `parentUuid` comes before that field; after a crash, a zeroed block does.
+  const mayBeAnotherRows = text.includes('Uuid"') || text.includes('\0');
+  return hidesField || mayBeAnotherRows ? undefined : text.slice(source);
 }
 
 /** In another order of fields, those that say whose a row is could have been skipped with the copy. */
@@ -56,6 +57,6 @@ export function skimResult(line: Line): Entry | undefined {
   if (envelope?.fields.type !== 'user' || !isComplete(envelope.origin)) return undefined;
   const time = timeAt(end[IN_END.day], end[IN_END.clock]);
   const results = [{ callId: start[IN_START.id] ?? start[IN_START.idFirst], chars: content.chars, error: null }];
-  const uuid = end[IN_END.uuid];
-  return new SkimmedEntry(line, 'user', uuid, start[IN_START.parent], time, envelope.origin, null, results, null);
+  const { origin } = envelope;
+  return new SkimmedEntry(line, end[IN_END.uuid], start[IN_START.parent], time, origin, { type: 'user', results });
 }
