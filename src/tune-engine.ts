@@ -1,11 +1,14 @@
 import { setFlagsFromString } from 'node:v8';
 
+/** The optimiser's costly steps. Within one run they take more time than they win back. */
+const OPTIMISATIONS = ['inlining', 'inline-array-builtins', 'loop-peeling', 'load-elimination', 'escape'];
+
 /**
- * For long work. V8's helper threads run on cores that the work needs: within one run, inlining costs more than it wins
- * back, and collecting garbage in parallel only waits for them.
+ * For long work. V8's helper threads run on cores that the work needs, so they are given less to optimise, and no garbage
+ * to collect in parallel.
  * A change of flags voids the compiled code that Node and this program ship, so call it once all is loaded.
- * V8 reads these two once, as a job starts. Changing one that it reads again, such as a limit on inlining, can crash it.
+ * Each of these only skips a step. Changing a flag that a job under way relies on, such as a limit on inlining, can crash V8.
  */
 export function tuneEngine(): void {
-  setFlagsFromString('--no-turbo-inlining --no-parallel-scavenge');
+  setFlagsFromString([...OPTIMISATIONS.map((step) => `--no-turbo-${step}`), '--no-parallel-scavenge'].join(' '));
 }
