@@ -1,7 +1,7 @@
 export const QUOTE = 0x22;
 export const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
-export const MAX_DEPTH = 1000;
+const MAX_DEPTH = 1000;
 const MAX_VALUES = 1_000_000;
 
 export interface Extent {

@@ -102,7 +102,7 @@ const result = rowOf(
     }),
     uuid: id(''),
     timestamp,
-    toolUseResult: maybe(fc.oneof(input, fc.array(input, { maxLength: 2 }), fc.string())),
+    toolUseResult: maybe(fc.oneof(input, fc.array(input, { maxLength: 2 }), text)),
     toolResultWriteKind: maybe(oneOf('create', 'update')),
     sourceToolAssistantUUID: id(''),
   }),
@@ -125,10 +125,11 @@ const parsed = (line, parse = parseLineQuickly) => parse(lineOf(Buffer.from(line
 
 /** What the reader can see of a line. */
 function seen(parse, line) {
-  return parsed(line, parse).entries.map(({ type, uuid, parentUuid, time, origin, results, fields, ...lazy }) => {
-    const calls = lazy.reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
-    const attached = ['type', 'payload', 'renderedChars'].map((key) => lazy.attachment?.[key]);
-    return { type, uuid, parentUuid, time, origin, reply: { ...lazy.reply, calls }, results, attached, fields };
+  return parsed(line, parse).entries.map((entry) => {
+    const { type, uuid, parentUuid, time, origin, reply, results, attachment, fields } = entry;
+    const calls = reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
+    const attached = ['type', 'payload', 'renderedChars'].map((key) => attachment?.[key]);
+    return { type, uuid, parentUuid, time, origin, reply: reply && { ...reply, calls }, results, attached, fields };
   });
 }
 
@@ -206,6 +207,16 @@ test('a row that needs no reading hides none that does, wherever it is cut', () 
     expect(seen(parseLineQuickly, line)).toEqual([]);
     for (const next of read)
       for (let at = 0; at <= line.length; at += 1) agrees(line.slice(0, at) + JSON.stringify(next));
+  }
+});
+
+test('a long row that nests too deeply is refused, whichever shortcut it would take', () => {
+  const nested = `"novel":${'['.repeat(70_000)}${']'.repeat(70_000)},`;
+  const shape = { type: 'api-request-shape', sessionId: 'one', shape: { system: [] } };
+  for (const record of [shape, ...[reply, result, attachment].flatMap((kind) => fc.sample(kind, 3))]) {
+    const line = JSON.stringify(record);
+    agrees(line);
+    expect(parsed(line.replace(',', `,${nested}`))).toEqual({ entries: [], damage: 'too-deep' });
   }
 });
 

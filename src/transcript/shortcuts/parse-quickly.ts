@@ -51,10 +51,10 @@ function takeShortcut(line: Line, brace: number): ParsedLine | undefined {
   const endOfKey = text[brace - 3];
   const isIdle = isLinked ? endOfKey === LAST_LETTER.data && isIdleProgress(text, brace) : BOOKKEEPING_ROW.test(text);
   if (isIdle) return mayHideRow(text) ? undefined : NOTHING;
-  if (text.length > MAX_SKIMMED_BYTES) return undefined;
+  if (text.length > MAX_SKIMMED_BYTES || isAbsurd(line)) return undefined;
   if (!isLinked) return text.endsWith('"shape":', brace) ? parseShapeRow(line, brace) : undefined;
   if (endOfKey === LAST_LETTER.attachment) return parseAttachmentRow(line);
-  if (endOfKey !== LAST_LETTER.message || isAbsurd(line)) return undefined;
+  if (endOfKey !== LAST_LETTER.message) return undefined;
   // "role" comes first in a user's message only.
   const entry = text[brace + 2] === FIRST_LETTER.role ? skimResult(line) : skimReply(line);
   return entry && { entries: [entry] };

@@ -1,17 +1,13 @@
-import { isObject, type JsonObject, parseJson } from '../../json.ts';
-import { MAX_DEPTH } from '../brackets.ts';
+import { isObject, parseJson } from '../../json.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
 import { decoded, numberIn } from './pieces.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 
 export interface Envelope {
-  fields: JsonObject;
+  type: unknown;
   origin: Origin;
 }
-
-/** Too short to be nested beyond what the plain parse accepts. */
-const MAX_ENVELOPE_BYTES = 2 * MAX_DEPTH;
 
 /** Parses the fields around a row's message: the folder, the session, the version and so on. */
 export class EnvelopeParser {
@@ -29,11 +25,10 @@ export class EnvelopeParser {
   /** Each text is a run of whole fields, and `after` ends the row. Undefined if they are not. */
   parse(before = '', between = '', after = ''): Envelope | undefined {
     if (after !== this.after || before !== this.before || between !== this.between) {
-      const text = `{${before}${between}"skimmed":null${after}`;
-      const fields = text.length <= MAX_ENVELOPE_BYTES && parseJson(decoded(text));
+      const fields = parseJson(decoded(`{${before}${between}"skimmed":null${after}`));
       // Of a key that stands twice, the plain parse takes the last.
       const isSound = isObject(fields) && !this.takenKeys.some((key) => key in fields);
-      this.envelope = isSound ? { fields, origin: originOf(fields) } : undefined;
+      this.envelope = isSound ? { type: fields.type, origin: originOf(fields) } : undefined;
       this.before = before;
       this.between = between;
       this.after = after;

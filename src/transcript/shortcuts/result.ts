@@ -54,7 +54,7 @@ export function skimResult(line: Line): Entry | undefined {
   const rest = end[IN_END.opensCopy] ? afterCopy(afterTime) : afterTime;
   if (!rest) return undefined;
   const envelope = envelopes.parse(start[IN_START.before], '', rest.replace(SOURCE_FIELD, ''));
-  if (envelope?.fields.type !== 'user' || !isComplete(envelope.origin)) return undefined;
+  if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
   const time = timeAt(end[IN_END.day], end[IN_END.clock]);
   const results = [{ callId: start[IN_START.id] ?? start[IN_START.idFirst], chars: content.chars, error: null }];
   const { origin } = envelope;
