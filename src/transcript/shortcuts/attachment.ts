@@ -20,7 +20,7 @@ const [MIDDLE, IN_MIDDLE] = compile<'uuid' | 'day' | 'clock' | 'isRendered'>(
 const ROLE = /^(?:,"renderedRole":"(\w+)")?(?:,"renderedBesideToolResult":true)?/;
 const PAYLOAD = new RegExp(`^${anyObject(3)}`);
 const RENDERED = new RegExp(`^${anyList(1)}`);
-const NOT_RENDERED = new Piece('');
+const NOT_RENDERED = new Piece('', []);
 
 const memories = new Map(
   [...STARTUP_RECORDS.keys()].map((type) => [type, { payloads: new Remembered(), renderings: new Remembered() }]),
@@ -41,7 +41,7 @@ class LazyAttachment implements Attachment {
   }
 
   get renderedChars(): number {
-    return this.rendered === NOT_RENDERED ? 0 : renderedCharsOf(this.rendered.value, this.role);
+    return renderedCharsOf(this.rendered.value, this.role);
   }
 }
 

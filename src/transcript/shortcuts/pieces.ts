@@ -16,7 +16,7 @@ export function numberIn(digits = '', start = 0, end = digits.length): number {
 
 /** A piece as the UTF-8 that it is. */
 export function decoded(latin1: string): string {
-  return Buffer.byteLength(latin1) === latin1.length ? latin1 : Buffer.from(latin1, 'latin1').toString();
+  return Buffer.from(latin1, 'latin1').toString();
 }
 
 /** A JSON value, which is parsed if it is asked for. */

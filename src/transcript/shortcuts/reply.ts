@@ -2,7 +2,7 @@ import { asObject, type JsonObject } from '../../json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
-import { decoded, nameToKeep, numberIn } from './pieces.ts';
+import { nameToKeep, numberIn, Piece } from './pieces.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -44,11 +44,11 @@ class LazyToolUse implements ToolUse {
   constructor(
     readonly id: string | null,
     readonly name: string | null,
-    private readonly inputJson: string,
+    private readonly args: Piece,
   ) {}
 
   get input(): JsonObject {
-    return asObject(JSON.parse(decoded(this.inputJson)));
+    return asObject(this.args.value);
   }
 }
 
@@ -75,7 +75,7 @@ function replyIn(match: RegExpExecArray): Reply {
     hasStopped: match[AT.stopped] !== undefined,
     usage: usageIn(match),
     iterations: NONE,
-    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), args)] : NONE,
+    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), new Piece(args))] : NONE,
   };
 }
 
