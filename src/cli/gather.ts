@@ -42,8 +42,7 @@ export interface Gathered {
 }
 
 function scanOnly(configDirs: string[]): IngestSummary {
-  const { files, unreadable } = findTranscripts(configDirs);
-  return { filesFound: files.length, filesRead: 0, unreadable, msSinceLastIngest: null };
+  return { ...findTranscripts(configDirs), filesRead: 0, msSinceLastIngest: null };
 }
 
 /** Ingests what is new, unless told not to, and hands over the history joined to today's setup. */
@@ -72,7 +71,8 @@ export async function withHistory<T>(
           `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
         );
       }
-      if (scan.filesFound >= LARGE_HISTORY_FILES) (await import('../tune-engine.ts')).tuneEngine();
+      if (scan.filesFound >= LARGE_HISTORY_FILES)
+        (await import('../tune-engine.ts')).tuneEngine({ coresAreBusy: false });
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>

@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode, errorMessage, UsageError, UserError } from '../errors.ts';
 import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
-import { notice } from './terminal.ts';
+import { exitOnceWritten, notice } from './terminal.ts';
 
 const EXAMPLES = `
 Examples:
@@ -106,6 +106,7 @@ for (const stream of [process.stdout, process.stderr]) {
     if (errorCode(error) !== 'EPIPE') throw error;
   });
 }
-program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitCodeFor(error);
-});
+program
+  .parseAsync()
+  .then(() => 0, exitCodeFor)
+  .then(exitOnceWritten);

@@ -24,6 +24,11 @@ export function printJson(value: unknown): void {
   );
 }
 
+/** Left to end by itself, Node would first finish collecting garbage, and then free the heap. */
+export function exitOnceWritten(code: number): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+}
+
 /** Pads cells into columns. Those named in `rightAligned` hold numbers. */
 export function columns(rows: string[][], rightAligned: number[] = []): string[] {
   const cells = rows.map((row) => row.map(printable));

@@ -1,77 +1,97 @@
-import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { availableParallelism } from 'node:os';
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { packageFile } from '../package-file.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
 import type { FactColumns } from './pack.ts';
-import type { Parcel, WorkerInput } from './worker.ts';
+import type { Assignment, Parcel } from './worker.ts';
 
+/** A thread takes about as long to start as this much takes to read. */
+const BYTES_PER_THREAD = 24 * 2 ** 20;
+const FILE_OVERHEAD_BYTES = 32 * 2 ** 10;
+/** They all feed one writer, which does about a sixth of the work. */
+const MAX_THREADS = 6;
 /** Little outlives a line, and each thread's young heap adds to the peak memory. */
 const YOUNG_HEAP_MB = 24;
 
-/** Reads the jobs, which come largest first, on `threads` threads, this one among them. One file's batches come in order. */
-export async function* readInParallel(
-  jobs: ReadJob[],
-  columns: FactColumns,
-  threads: number,
-  options?: ReadOptions,
-): AsyncGenerator<ReadResult> {
-  const shared: SharedJobs = { jobs, columns, counters: newCounters() };
-  const inbox: Parcel[] = [];
-  const failures: unknown[] = [];
-  let running = threads - 1;
-  let wake = (): void => {};
-  const workers = Array.from({ length: running }, (_, index) => {
+/** The threads that read transcripts, this one among them. */
+export class ReaderPool {
+  private readonly workers: { port: MessagePort; thread: Worker }[] = [];
+  private readonly inbox: Parcel[] = [];
+  private readonly failures: unknown[] = [];
+  private readonly maxThreads = Math.min(availableParallelism(), MAX_THREADS);
+  private expectedFiles = 0;
+  private expectedBytes = 0;
+  private finishedWorkers = 0;
+  private wake = (): void => {};
+
+  constructor(private readonly fixedThreads?: number) {}
+
+  /** Announces a file. A thread starts as soon as there is work for it, and gets ready while more files are found. */
+  expect(bytes: number): void {
+    this.expectedFiles += 1;
+    this.expectedBytes += bytes + FILE_OVERHEAD_BYTES;
+    const useful = Math.min(this.maxThreads, this.expectedFiles, Math.ceil(this.expectedBytes / BYTES_PER_THREAD));
+    while (this.workers.length + 1 < (this.fixedThreads ?? useful)) this.startWorker();
+  }
+
+  /** Reads the jobs, which come largest first. One file's batches come in order. */
+  async *read(jobs: ReadJob[], columns: FactColumns, options?: ReadOptions): AsyncGenerator<ReadResult> {
+    const shared: SharedJobs = { jobs, columns, counters: newCounters() };
     // Small files keep other code busy than large ones do. With one thread on them, less is optimised twice.
-    const from = index === 0 ? 'end' : 'start';
+    for (const [index, { port }] of this.workers.entries())
+      port.postMessage({ shared, from: index === 0 ? 'end' : 'start' } satisfies Assignment);
+    for (const result of readJobs(shared, 'start', options)) {
+      yield result;
+      yield* this.takeParcels(shared);
+    }
+    while (this.finishedWorkers < this.workers.length) {
+      if (this.inbox.length + this.failures.length === 0)
+        await new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+      yield* this.takeParcels(shared);
+    }
+  }
+
+  close(): void {
+    for (const { port, thread } of this.workers) {
+      port.close();
+      void thread.terminate();
+    }
+  }
+
+  private startWorker(): void {
     const { port1: port, port2: theirs } = new MessageChannel();
     port.on('message', (parcel: Parcel) => {
-      inbox.push(parcel);
-      wake();
+      this.inbox.push(parcel);
+      this.wake();
     });
     const thread = new Worker(packageFile('dist/worker.js'), {
-      workerData: { shared, from, port: theirs } satisfies WorkerInput,
+      workerData: theirs,
       transferList: [theirs],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     }).on('error', (error) => {
-      failures.push(error);
-      wake();
+      this.failures.push(error);
+      this.wake();
     });
-    return { port, thread };
-  });
+    this.workers.push({ port, thread });
+  }
 
-  // While this thread reads, it gives the event loop no turn, and fetches its messages itself.
-  function nextParcel(): Parcel | undefined {
-    let parcel = inbox.shift();
-    for (const { port } of workers) parcel ??= receiveMessageOnPort(port)?.message;
+  /** While this thread reads, it gives the event loop no turn, and fetches its messages itself. */
+  private nextParcel(): Parcel | undefined {
+    let parcel = this.inbox.shift();
+    for (const { port } of this.workers) parcel ??= receiveMessageOnPort(port)?.message;
     return parcel;
   }
 
-  function* takeParcels(): Generator<ReadResult> {
-    if (failures.length > 0) throw failures[0];
-    for (let parcel = nextParcel(); parcel; parcel = nextParcel()) {
-      Atomics.sub(shared.counters, UNWRITTEN_PARCELS, 1);
-      Atomics.notify(shared.counters, UNWRITTEN_PARCELS);
-      if (parcel.isLast) running -= 1;
+  private *takeParcels({ counters }: SharedJobs): Generator<ReadResult> {
+    if (this.failures.length > 0) throw this.failures[0];
+    for (let parcel = this.nextParcel(); parcel; parcel = this.nextParcel()) {
+      Atomics.sub(counters, UNWRITTEN_PARCELS, 1);
+      Atomics.notify(counters, UNWRITTEN_PARCELS);
+      if (parcel.isLast) this.finishedWorkers += 1;
       yield* parcel.results;
-    }
-  }
-
-  try {
-    for (const result of readJobs(shared, 'start', options)) {
-      yield result;
-      yield* takeParcels();
-    }
-    while (running > 0) {
-      if (inbox.length + failures.length === 0)
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-      yield* takeParcels();
-    }
-  } finally {
-    for (const { port, thread } of workers) {
-      port.close();
-      void thread.terminate();
     }
   }
 }

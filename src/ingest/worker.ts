@@ -2,10 +2,9 @@ import { type MessagePort, workerData } from 'node:worker_threads';
 import { tuneEngine } from '../tune-engine.ts';
 import { type ListEnd, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
 
-export interface WorkerInput {
+export interface Assignment {
   shared: SharedJobs;
   from: ListEnd;
-  port: MessagePort;
 }
 
 /** Results travel together, since a message costs as much as a small file does. */
@@ -19,21 +18,25 @@ const PARCEL_MS = 2;
 /** Reading can outrun the one writer, and what waits for it takes memory. */
 const MAX_UNWRITTEN_PARCELS = 160;
 
-const { shared, from, port }: WorkerInput = workerData;
-let results: ReadResult[] = [];
-let sendAt = 0;
+const port: MessagePort = workerData;
 
-function send(isLast: boolean): void {
-  port.postMessage({ results, isLast } satisfies Parcel);
-  const unwritten = Atomics.add(shared.counters, UNWRITTEN_PARCELS, 1) + 1;
-  if (unwritten > MAX_UNWRITTEN_PARCELS) Atomics.wait(shared.counters, UNWRITTEN_PARCELS, unwritten);
-  results = [];
-  sendAt = performance.now() + PARCEL_MS;
+function send(parcel: Parcel, { counters }: SharedJobs): void {
+  port.postMessage(parcel);
+  const unwritten = Atomics.add(counters, UNWRITTEN_PARCELS, 1) + 1;
+  if (unwritten > MAX_UNWRITTEN_PARCELS) Atomics.wait(counters, UNWRITTEN_PARCELS, unwritten);
 }
 
-tuneEngine();
-for (const result of readJobs(shared, from)) {
-  results.push(result);
-  if (performance.now() >= sendAt) send(false);
+function work({ shared, from }: Assignment): void {
+  const results: ReadResult[] = [];
+  let sendAt = 0;
+  for (const result of readJobs(shared, from)) {
+    results.push(result);
+    if (performance.now() < sendAt) continue;
+    send({ results: results.splice(0), isLast: false }, shared);
+    sendAt = performance.now() + PARCEL_MS;
+  }
+  send({ results, isLast: true }, shared);
 }
-send(true);
+
+port.once('message', work);
+tuneEngine({ coresAreBusy: true });

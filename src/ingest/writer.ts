@@ -9,18 +9,10 @@ import { parseParts, storedParts } from '../transcript/stored-parts.ts';
 import { FactWriter, type StoredFact } from './fact-writer.ts';
 import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
 import type { FactColumns, PackedBatch, PackedTranscript } from './pack.ts';
+import { stampOf } from './pending.ts';
 import { TableWriter } from './table-writer.ts';
 
 type NewRow<Row> = Omit<Selectable<Row>, 'id'>;
-
-/** Changes when the file does, or when its meta file appears. */
-export function stampOf({ size, modifiedAt, hasMeta }: TranscriptFile): string {
-  return `${size} ${modifiedAt} ${Number(hasMeta)}`;
-}
-
-export function sizeIn(stamp: string | null | undefined): number {
-  return Number.parseInt(stamp ?? '0', 10);
-}
 
 /** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
 export class BatchWriter {

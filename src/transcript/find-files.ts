@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, isMissing } from '../errors.ts';
 import { metaPathOf } from './meta.ts';
@@ -18,7 +18,7 @@ export interface Unreadable {
 }
 
 export interface Scan {
-  files: TranscriptFile[];
+  filesFound: number;
   unreadable: Unreadable[];
 }
 
@@ -31,36 +31,41 @@ function isTranscript(name: string): boolean {
   );
 }
 
-/** Every transcript under the folders' `projects`, once, however many links lead to it. */
-export function findTranscripts(configDirs: readonly string[]): Scan {
-  const scan: Scan = { files: [], unreadable: [] };
+/** Finds every transcript under the folders' `projects`, once, however many links lead to it. */
+export function findTranscripts(configDirs: readonly string[], onFile?: (file: TranscriptFile) => void): Scan {
+  const scan: Scan = { filesFound: 0, unreadable: [] };
   const seen = new Set<string>();
 
-  function visit(target: string, entry: Dirent | null, configDir: string, siblings: ReadonlySet<string>): void {
+  /** A folder's entries or a transcript's stats, unless it was seen before or cannot be read. */
+  function open(target: string, entry: Dirent | null): { real: string; entries?: Dirent[]; stats?: Stats } | undefined {
     const isLink = entry?.isSymbolicLink() ?? true;
     try {
       const real = isLink ? realpathSync.native(target) : target;
-      if (seen.has(real)) return;
-      if (isLink ? statSync(real).isDirectory() : entry?.isDirectory()) {
-        seen.add(real);
-        const entries = readdirSync(real, { withFileTypes: true });
-        const names = new Set(entries.map(({ name }) => name));
-        for (const child of entries) {
-          if (!NEVER_OPENED.has(child.name)) visit(real + path.sep + child.name, child, configDir, names);
-        }
-      } else if (entry && isTranscript(entry.name)) {
-        seen.add(real);
-        const stats = statSync(real);
-        const hasMeta = !isLink && entry.name.endsWith('.jsonl') && siblings.has(metaPathOf(entry.name));
-        if (stats.isFile())
-          scan.files.push({ path: real, configDir, size: stats.size, modifiedAt: stats.mtimeMs, hasMeta });
-      }
+      const isFolder = isLink ? statSync(real).isDirectory() : entry?.isDirectory();
+      if (!(isFolder || (entry && isTranscript(entry.name))) || seen.has(real)) return undefined;
+      seen.add(real);
+      return isFolder ? { real, entries: readdirSync(real, { withFileTypes: true }) } : { real, stats: statSync(real) };
     } catch (error) {
       // A link that leads back to itself hides nothing, and the client may delete a file at any moment.
-      if (errorCode(error) === 'ELOOP') return;
+      if (errorCode(error) === 'ELOOP') return undefined;
       if (!isMissing(error)) scan.unreadable.push({ path: target, reason: errorCode(error) ?? 'unreadable' });
       else if (isLink && lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink())
         scan.unreadable.push({ path: target, reason: 'broken link' });
+      return undefined;
+    }
+  }
+
+  function visit(target: string, entry: Dirent | null, configDir: string, siblings: ReadonlySet<string>): void {
+    const found = open(target, entry);
+    if (found?.entries) {
+      const names = new Set(found.entries.map(({ name }) => name));
+      for (const child of found.entries) {
+        if (!NEVER_OPENED.has(child.name)) visit(found.real + path.sep + child.name, child, configDir, names);
+      }
+    } else if (entry && found?.stats?.isFile()) {
+      const hasMeta = !entry.isSymbolicLink() && entry.name.endsWith('.jsonl') && siblings.has(metaPathOf(entry.name));
+      scan.filesFound += 1;
+      onFile?.({ path: found.real, configDir, size: found.stats.size, modifiedAt: found.stats.mtimeMs, hasMeta });
     }
   }
 
