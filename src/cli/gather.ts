@@ -72,7 +72,7 @@ export async function withHistory<T>(
         );
       }
       if (scan.filesFound >= LARGE_HISTORY_FILES)
-        (await import('../tune-engine.ts')).tuneEngine({ coresAreBusy: false });
+        (await import('../tune-engine.ts')).tuneEngine('auditing');
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>

@@ -39,4 +39,4 @@ function work({ shared, from }: Assignment): void {
 }
 
 port.once('message', work);
-tuneEngine({ coresAreBusy: true });
+tuneEngine('reading');
