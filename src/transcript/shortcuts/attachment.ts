@@ -22,8 +22,11 @@ const PAYLOAD = new RegExp(`^${anyObject(3)}`);
 const RENDERED = new RegExp(`^${anyList(1)}`);
 const NOT_RENDERED = new Piece('', []);
 
+/** These open each conversation too, and seldom change. */
+const STARTUP_REMINDERS = ['environment', 'model', 'date', 'remote_session_change'];
+
 const memories = new Map(
-  [...STARTUP_RECORDS.keys()].map((type) => [type, { payloads: new Remembered(), renderings: new Remembered() }]),
+  [...STARTUP_RECORDS.keys(), ...STARTUP_REMINDERS].map((type) => [type, { payloads: new Remembered(), renderings: new Remembered() }]),
 );
 const envelopes = new EnvelopeParser('type', 'attachment', 'rendered', 'renderedRole');
 

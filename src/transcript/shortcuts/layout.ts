@@ -2,6 +2,9 @@
 
 const { raw } = String;
 
+/** A pattern keeps a stack as it goes, which a longer line could overflow. */
+export const MAX_SKIMMED_BYTES = 2 ** 20;
+
 /** Captures an id or a name that reads the same in Latin-1. */
 export function name(group: string): string {
   return raw`"(?<${group}>[\w.:@/[\]-]+)"`;

@@ -2,6 +2,7 @@ import { CONVERSATION_ROWS, OTHER_ROWS } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
 import { parseAttachmentRow } from './attachment.ts';
+import { MAX_SKIMMED_BYTES } from './layout.ts';
 import { parseWithoutPictures } from './pictures.ts';
 import { skimReply } from './reply.ts';
 import { skimResult } from './result.ts';
@@ -12,8 +13,6 @@ import { parseShapeRow } from './shape.ts';
  * guess. Any doubt, such as a rewritten file or a record hiding behind a cut one, falls to `parseLine`.
  */
 
-/** A pattern keeps a stack as it goes, which a longer line could overflow. */
-const MAX_SKIMMED_BYTES = 2 ** 20;
 const NOTHING: ParsedLine = { entries: [] };
 
 /** One letter of a key is enough for a guess. */

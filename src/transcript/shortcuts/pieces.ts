@@ -1,4 +1,5 @@
 import { asName } from '../../json.ts';
+import { MAX_SKIMMED_BYTES } from './layout.ts';
 
 /* What is made of the pieces of a line's `text`. */
 
@@ -14,9 +15,11 @@ export function numberIn(digits = '', start = 0, end = digits.length): number {
   return value;
 }
 
+const scratch = Buffer.allocUnsafe(MAX_SKIMMED_BYTES);
+
 /** A piece as the UTF-8 that it is. */
 export function decoded(latin1: string): string {
-  return Buffer.from(latin1, 'latin1').toString();
+  return scratch.toString('utf8', 0, scratch.write(latin1, 'latin1'));
 }
 
 /** A JSON value, which is parsed if it is asked for. */
