@@ -1,7 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 
 /** The optimiser's costly steps. Within one run they take more time than they win back. */
-const OPTIMISATIONS = ['inlining', 'inline-array-builtins', 'loop-peeling', 'load-elimination', 'escape'];
+const COSTLY_STEPS = ['inlining', 'inline-array-builtins', 'loop-peeling', 'load-elimination', 'escape'];
+/** From Node 24 there is a second, quicker optimiser, whose code is good enough. */
+const hasMaglev = Boolean(Reflect.get(process.config.variables, 'v8_enable_maglev'));
+const LESS_OPTIMISING = hasMaglev ? ['--no-turbofan'] : COSTLY_STEPS.map((step) => `--no-turbo-${step}`);
 
 const FLAGS = {
   // The readers need every core, so none is free to collect garbage in parallel.
@@ -12,8 +15,8 @@ const FLAGS = {
 
 /**
  * For long work. A change of flags voids the compiled code that Node and this program ship, so call it once all is loaded.
- * Each of these only skips a step. Changing a flag that a job under way relies on, such as a limit on inlining, can crash V8.
+ * Each of these only skips work. Changing a flag that a job under way relies on, such as a limit on inlining, can crash V8.
  */
 export function tuneEngine(work: keyof typeof FLAGS): void {
-  setFlagsFromString([...OPTIMISATIONS.map((step) => `--no-turbo-${step}`), ...FLAGS[work]].join(' '));
+  setFlagsFromString([...LESS_OPTIMISING, ...FLAGS[work]].join(' '));
 }

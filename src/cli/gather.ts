@@ -71,8 +71,7 @@ export async function withHistory<T>(
           `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
         );
       }
-      if (scan.filesFound >= LARGE_HISTORY_FILES)
-        (await import('../tune-engine.ts')).tuneEngine('auditing');
+      if (scan.filesFound >= LARGE_HISTORY_FILES) (await import('../tune-engine.ts')).tuneEngine('auditing');
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>

@@ -26,7 +26,10 @@ const NOT_RENDERED = new Piece('', []);
 const STARTUP_REMINDERS = ['environment', 'model', 'date', 'remote_session_change'];
 
 const memories = new Map(
-  [...STARTUP_RECORDS.keys(), ...STARTUP_REMINDERS].map((type) => [type, { payloads: new Remembered(), renderings: new Remembered() }]),
+  [...STARTUP_RECORDS.keys(), ...STARTUP_REMINDERS].map((type) => [
+    type,
+    { payloads: new Remembered(), renderings: new Remembered() },
+  ]),
 );
 const envelopes = new EnvelopeParser('type', 'attachment', 'rendered', 'renderedRole');
 
