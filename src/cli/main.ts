@@ -108,5 +108,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 program
   .parseAsync()
-  .then(() => 0, exitCodeFor)
+  .catch((error: unknown) => {
+    process.exitCode = exitCodeFor(error);
+  })
   .then(exitOnceWritten);

@@ -25,8 +25,11 @@ export function printJson(value: unknown): void {
 }
 
 /** Left to end by itself, Node would first finish collecting garbage, and then free the heap. */
-export function exitOnceWritten(code: number): void {
-  process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+export function exitOnceWritten(): void {
+  // After one more turn, a write that failed has been reported. One that waits for its reader keeps the process going.
+  setImmediate(() => {
+    if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
+  });
 }
 
 /** Pads cells into columns. Those named in `rightAligned` hold numbers. */

@@ -6,6 +6,8 @@ import { TABLES } from '../../src/audits/result.ts';
 import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { CLI, Home } from '../support/home.ts';
 
+const PIPE_BYTES = 2 ** 16;
+
 function demoHome(sessions = 64) {
   const home = new Home();
   writeDemoHome(home.dir, sessions);
@@ -104,6 +106,23 @@ test('a closed pipe ends the command quietly', () => {
     { env: new Home().env, encoding: 'utf8' },
   );
   expect([stdout, stderr]).toEqual(['{', 'exit 0\n']);
+});
+
+test('a slow reader gets all of a long output', () => {
+  const { stdout } = spawnSync('sh', ['-c', '"$0" "$1" --json | (sleep 2; cat)', process.execPath, CLI], {
+    env: demoHome(400).env,
+    encoding: 'utf8',
+  });
+  expect(stdout.length).toBeGreaterThan(2 * PIPE_BYTES);
+  expect(JSON.parse(stdout).coverage.sessions).toBe(400);
+});
+
+test.runIf(existsSync('/dev/full'))('output that does not fit on the disk fails the command', () => {
+  const { status, stderr } = spawnSync('sh', ['-c', '"$0" "$1" --demo --json >/dev/full', process.execPath, CLI], {
+    env: new Home().env,
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, expect.stringContaining('no space left')]);
 });
 
 test('outside verify, no socket is opened', () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lineOf } from '../../src/transcript/lines.ts';
 import { parseLine } from '../../src/transcript/records.ts';
+import { MAX_SKIMMED_BYTES } from '../../src/transcript/shortcuts/layout.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { SkimmedEntry } from '../../src/transcript/shortcuts/skimmed-entry.ts';
 
@@ -109,7 +110,11 @@ const result = rowOf(
 );
 const attachment = rowOf(
   fields({
-    attachment: fields({ type: oneOf('task_reminder', 'hook_success', 'skill_listing'), content: text, input }),
+    attachment: fields({
+      type: oneOf('task_reminder', 'hook_success', 'skill_listing', 'environment'),
+      content: text,
+      input,
+    }),
     type: oneOf('attachment'),
     uuid: id(''),
     timestamp,
@@ -217,6 +222,20 @@ test('a long row that nests too deeply is refused, whichever shortcut it would t
     const line = JSON.stringify(record);
     agrees(line);
     expect(parsed(line.replace(',', `,${nested}`))).toEqual({ entries: [], damage: 'too-deep' });
+  }
+});
+
+test('arguments that fill the longest line that is skimmed are read whole', () => {
+  const [record] = fc.sample(reply, 1);
+  const withCommand = (command) => {
+    record.message.content = [{ type: 'tool_use', id: 'toolu_1', name: 'Bash', input: { command } }];
+    return JSON.stringify(record);
+  };
+  const room = MAX_SKIMMED_BYTES - Buffer.byteLength(withCommand('→'));
+  for (const extra of [0, 1]) {
+    const line = withCommand(`${'x'.repeat(room + extra)}→`);
+    agrees(line);
+    expect(isSkimmed(line)).toBe(extra === 0);
   }
 });
 
