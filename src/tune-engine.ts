@@ -15,7 +15,7 @@ const FLAGS = {
 
 /**
  * For long work. A change of flags voids the compiled code that Node and this program ship, so call it once all is loaded.
- * Each of these only skips work. Changing a flag that a job under way relies on, such as a limit on inlining, can crash V8.
+ * No job under way relies on one of these. Changing a flag that one does rely on, such as a limit on inlining, can crash V8.
  */
 export function tuneEngine(work: keyof typeof FLAGS): void {
   setFlagsFromString([...LESS_OPTIMISING, ...FLAGS[work]].join(' '));

@@ -16,7 +16,7 @@ export function stampOf({ size, modifiedAt, hasMeta }: TranscriptFile): string {
   return `${size} ${modifiedAt} ${Number(hasMeta)}`;
 }
 
-function sizeIn(stamp: string | null | undefined): number {
+function sizeIn(stamp: string | null): number {
   return Number.parseInt(stamp ?? '0', 10);
 }
 
@@ -38,10 +38,10 @@ export async function pendingFinder(
   return (file) => {
     const { path, size, hasMeta } = file;
     const stamp = stamps.get(path);
-    const isKnown = stamp !== undefined;
-    if ((isKnown && stamp === stampOf(file)) || forgotten('file', path)) return undefined;
+    if (stamp === stampOf(file) || forgotten('file', path)) return undefined;
     // A file that changed without growing was edited in place.
-    const checkpoint = (isKnown && size > sizeIn(stamp) && findCheckpoint.get(path)) || null;
+    const grew = stamp !== undefined && size > sizeIn(stamp);
+    const checkpoint = (grew && findCheckpoint.get(path)) || null;
     return { file, job: { path, hasMeta, checkpoint }, bytes: size - (checkpoint?.offset ?? 0) };
   };
 }

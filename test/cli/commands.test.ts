@@ -8,6 +8,11 @@ import { CLI, Home } from '../support/home.ts';
 
 const PIPE_BYTES = 2 ** 16;
 
+/** Runs a script in which `"$@"` is the command. */
+function inShell({ env }, script) {
+  return spawnSync('sh', ['-c', script, 'sh', process.execPath, CLI], { env, encoding: 'utf8' });
+}
+
 function demoHome(sessions = 64) {
   const home = new Home();
   writeDemoHome(home.dir, sessions);
@@ -100,28 +105,18 @@ test('the report never goes over an input', () => {
 });
 
 test('a closed pipe ends the command quietly', () => {
-  const { stderr, stdout } = spawnSync(
-    'sh',
-    ['-c', '("$0" "$1" --demo --json; echo "exit $?" >&2) | head -c 1', process.execPath, CLI],
-    { env: new Home().env, encoding: 'utf8' },
-  );
+  const { stderr, stdout } = inShell(new Home(), '("$@" --demo --json; echo "exit $?" >&2) | head -c 1');
   expect([stdout, stderr]).toEqual(['{', 'exit 0\n']);
 });
 
 test('a slow reader gets all of a long output', () => {
-  const { stdout } = spawnSync('sh', ['-c', '"$0" "$1" --json | (sleep 2; cat)', process.execPath, CLI], {
-    env: demoHome(400).env,
-    encoding: 'utf8',
-  });
+  const { stdout } = inShell(demoHome(400), '"$@" --json | (sleep 2; cat)');
   expect(stdout.length).toBeGreaterThan(2 * PIPE_BYTES);
   expect(JSON.parse(stdout).coverage.sessions).toBe(400);
 });
 
 test.runIf(existsSync('/dev/full'))('output that does not fit on the disk fails the command', () => {
-  const { status, stderr } = spawnSync('sh', ['-c', '"$0" "$1" --demo --json >/dev/full', process.execPath, CLI], {
-    env: new Home().env,
-    encoding: 'utf8',
-  });
+  const { status, stderr } = inShell(new Home(), '"$@" --demo --json >/dev/full');
   expect([status, stderr]).toEqual([1, expect.stringContaining('no space left')]);
 });
 
