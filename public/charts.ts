@@ -1,6 +1,6 @@
 import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from 'chart.js';
-import { printable } from '../src/format.ts';
 import type { ChartSpec } from '../src/report/page-data.ts';
+import { printable } from '../src/support/format.ts';
 import { all } from './dom.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);

@@ -1,7 +1,7 @@
-import { sum } from '../src/collections.ts';
-import { number, printable } from '../src/format.ts';
 import { snippetsOf } from '../src/plan/action.ts';
 import { applyCommand, type PageData, type Segment, segmentsOf } from '../src/report/page-data.ts';
+import { sum } from '../src/support/collections.ts';
+import { number, printable } from '../src/support/format.ts';
 import { drawCharts } from './charts.ts';
 import { all, setText } from './dom.ts';
 

@@ -1,4 +1,4 @@
-import { number } from '../src/format.ts';
+import { number } from '../src/support/format.ts';
 import { all, create } from './dom.ts';
 
 function orderOf(row: HTMLTableRowElement, column: number): number | string {

@@ -1,8 +1,5 @@
 // Bundles the command, its worker and the report's script into dist. Node loads a few files far faster than hundreds.
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { compileTemplates } from './compile-templates.js';
 
@@ -10,7 +7,7 @@ rmSync('dist', { recursive: true, force: true });
 
 const builds = await Promise.all([
   build({
-    entryPoints: { cli: 'src/cli/launch.ts', main: 'src/cli/main.ts', worker: 'src/ingest/worker.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', worker: 'src/ingest/worker.ts' },
     bundle: true,
     platform: 'node',
     target: 'node20',
@@ -38,14 +35,7 @@ const builds = await Promise.all([
   }),
 ]);
 
-writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-
-// A run of the demo compiles the code that an audit needs. The command works without the cache, should this fail.
-const scratch = mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-build-'));
-spawnSync(process.execPath, ['dist/cli.js', '--demo', '--out', path.join(scratch, 'demo.html')], {
-  env: { HOME: scratch, CC_TOOL_AUDIT_WRITE_CODE_CACHE: '1' },
-});
-rmSync(scratch, { recursive: true });
+writeFileSync('dist/package.json', '{ "type": "commonjs", "imports": { "#dist/*": "./*" } }\n');
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));

@@ -1,8 +1,8 @@
 import { firstVersionWith, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import { about, baseName, counted, list, usd } from '../format.ts';
 import type { Action, ActionKind } from '../plan/action.ts';
 import type { ModelNote } from '../plan/model-fixes.ts';
 import { type Hold, NEEDED } from '../plan/restraint.ts';
+import { about, baseName, counted, list, usd } from '../support/format.ts';
 
 export const HOLD_WORDING: Record<Hold, string> = {
   'too-early': `Too early: removal needs ${NEEDED.sessions} sessions over ${NEEDED.days} days, or ${NEEDED.projectSessions} sessions for one project.`,

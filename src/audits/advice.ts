@@ -1,9 +1,9 @@
-import { compareText, count, groupBy, maxBy, sum, sumKnown, unique } from '../collections.ts';
-import { counted, list, usd } from '../format.ts';
 import { isStartupAction } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
 import { predictSaving } from '../plan/predict.ts';
 import { WITHHELD } from '../plan/restraint.ts';
+import { compareText, count, groupBy, maxBy, sum, sumKnown, unique } from '../support/collections.ts';
+import { counted, list, usd } from '../support/format.ts';
 import { HOLD_WORDING, priceImpact, titleOf, tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 

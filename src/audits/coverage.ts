@@ -1,13 +1,13 @@
 import { DEFAULT_RETENTION_DAYS } from '../catalog/client.ts';
 import { PRICES_AS_OF } from '../catalog/models.ts';
-import { count, sum } from '../collections.ts';
-import { counted, DAY_MS, iso, list } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { driftIn } from '../history/presence.ts';
-import { asCount } from '../json.ts';
 import { isScanIncomplete } from '../plan/restraint.ts';
 import { setting } from '../setup/settings.ts';
 import type { RequestGroup } from '../store/activity.ts';
+import { count, sum } from '../support/collections.ts';
+import { counted, DAY_MS, iso, list } from '../support/format.ts';
+import { asCount } from '../support/json.ts';
 import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 /** From this share of the client's retention, a gap between ingests is close to losing history. */

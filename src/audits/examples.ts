@@ -1,4 +1,4 @@
-import { compareText, maxBy } from '../collections.ts';
+import { compareText, maxBy } from '../support/collections.ts';
 import type { Context } from './audit.ts';
 
 export interface Located {

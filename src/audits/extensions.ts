@@ -1,7 +1,7 @@
-import { count, ranked, sum } from '../collections.ts';
-import { counted, list, number } from '../format.ts';
 import type { Item, ItemKind, Use } from '../history/items.ts';
 import { sessionsWith } from '../history/presence.ts';
+import { count, ranked, sum } from '../support/collections.ts';
+import { counted, list, number } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 import { tally } from './tally.ts';
 

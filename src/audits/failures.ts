@@ -1,5 +1,5 @@
-import { count, groupBy, ranked } from '../collections.ts';
-import { counted, iso, number, percent } from '../format.ts';
+import { count, groupBy, ranked } from '../support/collections.ts';
+import { counted, iso, number, percent } from '../support/format.ts';
 import type { FailureCause } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf } from './examples.ts';

@@ -1,10 +1,10 @@
-import { count, groupBy, ranked, sum } from '../collections.ts';
-import { counted, iso, list, number } from '../format.ts';
 import { isFresh, type Transcript } from '../history/transcript.ts';
 import { type Action, isStartupAction } from '../plan/action.ts';
 import { modelOutcome, settingOf, startupOutcome, TOO_EARLY } from '../plan/outcomes.ts';
 import { ACTION_KINDS } from '../plan/removals.ts';
 import { appliedActions } from '../store/decisions.ts';
+import { count, groupBy, ranked, sum } from '../support/collections.ts';
+import { counted, iso, list, number } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 /** A part that a client update grew by less than this is not worth a line. */

@@ -1,6 +1,6 @@
-import { groupBy, ranked } from '../collections.ts';
-import { counted } from '../format.ts';
 import type { Transcript } from '../history/transcript.ts';
+import { groupBy, ranked } from '../support/collections.ts';
+import { counted } from '../support/format.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { exampleOf, type Located } from './examples.ts';

@@ -1,8 +1,8 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, percentiles, ranked, sum } from '../collections.ts';
-import { about, counted, number, percent } from '../format.ts';
 import type { CallGroup } from '../store/activity.ts';
+import { count, percentiles, ranked, sum } from '../support/collections.ts';
+import { about, counted, number, percent } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 const HUGE_TOKENS = 25_000;

@@ -1,10 +1,10 @@
 import { presentName } from '../catalog/tools.ts';
-import { count, groupBy, percentiles, ranked, sum, unique } from '../collections.ts';
-import { counted, DAY_MS, duration, iso, list, number } from '../format.ts';
 import type { History } from '../history/history.ts';
 import { loadObserved, type Observed } from '../history/hook-runs.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
+import { count, groupBy, percentiles, ranked, sum, unique } from '../support/collections.ts';
+import { counted, DAY_MS, duration, iso, list, number } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 const MIN_RUNS = 3;

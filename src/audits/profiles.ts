@@ -1,7 +1,7 @@
-import { groupBy, ranked, sum, unique } from '../collections.ts';
-import { baseName, counted, list } from '../format.ts';
 import { isSwitchedOff } from '../history/presence.ts';
 import { NEEDED } from '../plan/restraint.ts';
+import { groupBy, ranked, sum, unique } from '../support/collections.ts';
+import { baseName, counted, list } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
 type Standing = 'used' | 'switch-off' | 'off' | 'unused' | 'not-loaded';

@@ -2,9 +2,9 @@ import { BUILT_IN_AGENTS, BUNDLED_SKILLS, HOOK_EVENTS } from '../catalog/client.
 import { FAMILIES, parseModel } from '../catalog/models.ts';
 import { COMMON_PROGRAMS } from '../catalog/programs.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { memoize } from '../collections.ts';
-import { digest } from '../digest.ts';
-import { isObject } from '../json.ts';
+import { memoize } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import { isObject } from '../support/json.ts';
 
 /** Fields that hold only our own words. Every other text is private unless it is known to be public. */
 const OWN_WORDS = new Set([

@@ -1,8 +1,8 @@
-import { groupBy, memoize, ranked, unique } from '../collections.ts';
-import { about, baseName, percent } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { type Action, isStartupAction, settingsOf } from '../plan/action.ts';
 import { makePlan } from '../plan/plan.ts';
+import { groupBy, memoize, ranked, unique } from '../support/collections.ts';
+import { about, baseName, percent } from '../support/format.ts';
 import type { Audit, Context, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
 

@@ -1,11 +1,11 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, maxBy, memoize, ranked, ratio, sum } from '../collections.ts';
-import { about, counted, list } from '../format.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import { transcriptsWith } from '../history/history.ts';
 import { isSwitchedOff } from '../history/presence.ts';
+import { count, maxBy, memoize, ranked, ratio, sum } from '../support/collections.ts';
+import { about, counted, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 import { tally } from './tally.ts';

@@ -1,10 +1,10 @@
 import { workOf } from '../catalog/tools.ts';
-import { addTo, count, groupBy, median, ranked, ratio, sum } from '../collections.ts';
-import { about, counted, iso, number, percent } from '../format.ts';
 import { listPrice, tokensOf } from '../history/cost.ts';
 import type { ItemKind } from '../history/items.ts';
 import type { Run } from '../history/runs.ts';
 import type { Transcript } from '../history/transcript.ts';
+import { addTo, count, groupBy, median, ranked, ratio, sum } from '../support/collections.ts';
+import { about, counted, iso, number, percent } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 
 export type SessionClass = 'coding' | 'shell only' | 'research' | 'wide' | 'orchestration' | 'no tools';

@@ -1,11 +1,11 @@
 import { clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, DEFERRED_BY_TOOL_SEARCH } from '../catalog/tools.ts';
-import { baseName, counted } from '../format.ts';
 import { forcesSubagentModel } from '../history/runs.ts';
-import { asObject } from '../json.ts';
 import { allProfiles, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, type SettingsFile } from '../setup/settings.ts';
 import { valueAt } from '../setup/settings-syntax.ts';
+import { baseName, counted } from '../support/format.ts';
+import { asObject } from '../support/json.ts';
 import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 const WORDING = {

@@ -1,11 +1,11 @@
 import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../catalog/tools.ts';
-import { count, groupBy, median, ranked, sum } from '../collections.ts';
-import { about, baseName, iso, percent } from '../format.ts';
 import { agentTypeOf } from '../history/runs.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { type FirstRequest, firstRequestOf, newestFresh } from '../plan/first-request.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { predictSaving } from '../plan/predict.ts';
+import { count, groupBy, median, ranked, sum } from '../support/collections.ts';
+import { about, baseName, iso, percent } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
 

@@ -1,8 +1,8 @@
-import { concatAll, count, groupBy, ranked, sum } from '../collections.ts';
-import { counted, iso, number, usd } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import type { Run } from '../history/runs.ts';
 import { cheaperModels, leakedCost } from '../plan/model-fixes.ts';
+import { concatAll, count, groupBy, ranked, sum } from '../support/collections.ts';
+import { counted, iso, number, usd } from '../support/format.ts';
 import { MODEL_NOTE_WORDING, priceImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 

@@ -1,6 +1,6 @@
-import { iso } from '../format.ts';
 import type { History } from '../history/history.ts';
 import { type Item, lastUseOf } from '../history/items.ts';
+import { iso } from '../support/format.ts';
 
 const TREND_STEPS = 12;
 

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { count, groupBy, ranked, ratio, sum } from '../collections.ts';
-import { duration, list, percent } from '../format.ts';
 import { oneOf } from '../store/database.ts';
+import { count, groupBy, ranked, ratio, sum } from '../support/collections.ts';
+import { duration, list, percent } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 
 /** Only sessions' own time is split. A subagent's is the time that its session waited for it. */

@@ -1,10 +1,10 @@
-import { ranked, sum, unique } from '../collections.ts';
-import { counted, list, percent } from '../format.ts';
 import type { Item } from '../history/items.ts';
 import type { Loadout } from '../history/loadout.ts';
 import { isSwitchedOff, sessionsWith } from '../history/presence.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { loadedSentence } from '../plan/removals.ts';
+import { ranked, sum, unique } from '../support/collections.ts';
+import { counted, list, percent } from '../support/format.ts';
 import { type Audit, type Context, type DataOf, table } from './audit.ts';
 import { tally } from './tally.ts';
 

@@ -1,6 +1,6 @@
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
-import { count, sum } from '../collections.ts';
-import { counted, list } from '../format.ts';
+import { count, sum } from '../support/collections.ts';
+import { counted, list } from '../support/format.ts';
 import { type Audit, table } from './audit.ts';
 import { type Data, inState, tools } from './tools.ts';
 

@@ -1,8 +1,8 @@
 import { parseModel } from '../catalog/models.ts';
-import { concatAll, groupBy, maxBy, median, ranked, ratio, sum } from '../collections.ts';
-import { about, counted, date, iso, percent } from '../format.ts';
 import { listPrice } from '../history/cost.ts';
 import { type RequestGroup, SLOT_MS } from '../store/activity.ts';
+import { concatAll, groupBy, maxBy, median, ranked, ratio, sum } from '../support/collections.ts';
+import { about, counted, date, iso, percent } from '../support/format.ts';
 import { priceImpact } from './advice-wording.ts';
 import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
 

@@ -1,5 +1,5 @@
 import client from '../../data/client.json';
-import { memoize } from '../collections.ts';
+import { memoize } from '../support/collections.ts';
 
 export type Feature = keyof typeof client.since;
 

@@ -1,5 +1,5 @@
 import models from '../../data/models.json';
-import { memoize } from '../collections.ts';
+import { memoize } from '../support/collections.ts';
 import { compareVersions } from './client.ts';
 
 export interface Model {

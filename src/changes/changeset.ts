@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { compareText, groupBy } from '../collections.ts';
-import { digest } from '../digest.ts';
-import { UserError } from '../errors.ts';
 import { type Action, type Edit, editOf } from '../plan/action.ts';
 import { managedDir } from '../setup/locations.ts';
 import type { Store } from '../store/database.ts';
 import { applies, deleteApply, recordApply } from '../store/decisions.ts';
-import { isInside, realPathOf } from '../write-whole.ts';
+import { compareText, groupBy } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import { UserError } from '../support/errors.ts';
+import { isInside, realPathOf } from '../support/write-whole.ts';
 import type { Editor, MadeEdit } from './editor.ts';
 import { frontmatterEditor } from './frontmatter-editor.ts';
 import { jsonEditor } from './json-editor.ts';

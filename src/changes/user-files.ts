@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode, errorMessage, isMissing, UserError } from '../errors.ts';
-import { isFolder, namesIn } from '../read-files.ts';
-import { writeWhole } from '../write-whole.ts';
+import { errorCode, errorMessage, isMissing, UserError } from '../support/errors.ts';
+import { isFolder, namesIn } from '../support/read-files.ts';
+import { writeWhole } from '../support/write-whole.ts';
 
 /** Null stands for no file. */
 export interface Rewrite {

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { list } from '../format.ts';
 import type { Action } from '../plan/action.ts';
+import { UsageError } from '../support/errors.ts';
+import { list } from '../support/format.ts';
 
 export function findAction(actions: readonly Action[], id: string): Action {
   const action = actions.find((candidate) => candidate.id === id);

@@ -1,17 +1,15 @@
 import path from 'node:path';
-import { UsageError, UserError } from '../errors.ts';
-import { baseName, list } from '../format.ts';
 import { type Evidence, gatherEvidence } from '../history/evidence.ts';
 import type { IngestSummary } from '../ingest/ingest.ts';
 import { readInstallation } from '../setup/inventory.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Database, IN_MEMORY, type Store, withStore } from '../store/database.ts';
 import { loadLosses } from '../store/losses.ts';
+import { UsageError, UserError } from '../support/errors.ts';
+import { baseName, list } from '../support/format.ts';
 import { findTranscripts } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
 import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
-
-const LARGE_HISTORY_FILES = 1000;
 
 /** The stored project that a path or a folder name stands for. */
 async function findProject(db: Database, wanted: string, isRedacted = false): Promise<string> {
@@ -71,7 +69,6 @@ export async function withHistory<T>(
           `No Claude Code history was found in ${folders}. Name another folder with --config-dir, or try --demo for a generated history.`,
         );
       }
-      if (scan.filesFound >= LARGE_HISTORY_FILES) (await import('../tune-engine.ts')).tuneEngine('auditing');
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
       const [first, ...others] = configDirs;
       const gather = (): Promise<Evidence> =>

@@ -1,8 +1,9 @@
+#!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
-import { errorCode, errorMessage, UsageError, UserError } from '../errors.ts';
+import { errorCode, errorMessage, UsageError, UserError } from '../support/errors.ts';
 import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
-import { exitOnceWritten, notice } from './terminal.ts';
+import { notice } from './terminal.ts';
 
 const EXAMPLES = `
 Examples:
@@ -106,9 +107,6 @@ for (const stream of [process.stdout, process.stderr]) {
     if (errorCode(error) !== 'EPIPE') throw error;
   });
 }
-program
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = exitCodeFor(error);
-  })
-  .then(exitOnceWritten);
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error);
+});

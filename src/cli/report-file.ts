@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { errorMessage, UsageError, UserError } from '../errors.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
-import { isInside, realPathOf, writeWhole } from '../write-whole.ts';
+import { errorMessage, UsageError, UserError } from '../support/errors.ts';
+import { isInside, realPathOf, writeWhole } from '../support/write-whole.ts';
 import type { Options } from './options.ts';
 import { databaseFile, dataFile } from './workspace.ts';
 

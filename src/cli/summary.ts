@@ -1,6 +1,6 @@
 import { type AuditResult, TOP_FINDINGS } from '../audits/result.ts';
-import { counted } from '../format.ts';
 import { headline, MARKS } from '../report/headline.ts';
+import { counted } from '../support/format.ts';
 import { columns } from './terminal.ts';
 
 export function summaryOf(result: AuditResult, reportFile: string, command: string): string[] {

@@ -1,4 +1,4 @@
-import { number, printable } from '../format.ts';
+import { number, printable } from '../support/format.ts';
 
 const PROGRESS_AFTER_MS = 700;
 const PROGRESS_EVERY_MS = { terminal: 100, log: 5000 };
@@ -22,14 +22,6 @@ export function printJson(value: unknown): void {
   process.stdout.write(
     `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined).replace(/[^\n]+/g, printable)}\n`,
   );
-}
-
-/** Left to end by itself, Node would first finish collecting garbage, and then free the heap. */
-export function exitOnceWritten(): void {
-  // After one more turn, a write that failed has been reported. One that waits for its reader keeps the process going.
-  setImmediate(() => {
-    if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
-  });
 }
 
 /** Pads cells into columns. Those named in `rightAligned` hold numbers. */

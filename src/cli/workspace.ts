@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import envPaths from 'env-paths';
-import { UsageError, UserError } from '../errors.ts';
 import { type IngestSummary, ingest } from '../ingest/ingest.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Store, withStore } from '../store/database.ts';
+import { UsageError, UserError } from '../support/errors.ts';
 import type { Options } from './options.ts';
 import { confirm, progress } from './terminal.ts';
 

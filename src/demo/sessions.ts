@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { digest } from '../digest.ts';
-import { DAY_MS } from '../format.ts';
+import { digest } from '../support/digest.ts';
+import { DAY_MS } from '../support/format.ts';
 import { HOOKS, loadedIn, PROJECTS } from './cast.ts';
 import { filler, TranscriptBuilder } from './transcript-builder.ts';
 

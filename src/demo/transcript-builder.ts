@@ -1,4 +1,4 @@
-import { digest } from '../digest.ts';
+import { digest } from '../support/digest.ts';
 
 type Fields = Record<string, unknown>;
 

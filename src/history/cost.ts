@@ -1,6 +1,6 @@
 import { costOf, parseModel } from '../catalog/models.ts';
-import { memoize, sumKnown } from '../collections.ts';
 import type { RequestGroup } from '../store/activity.ts';
+import { memoize, sumKnown } from '../support/collections.ts';
 import type { Transcript } from './transcript.ts';
 
 /** At list price, leaving out what is unpriced. */

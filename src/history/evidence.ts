@@ -1,9 +1,9 @@
-import { memoize } from '../collections.ts';
 import type { IngestSummary } from '../ingest/ingest.ts';
 import { type Installation, type Profile, profileFor } from '../setup/inventory.ts';
 import { type Database, parameter, type Store } from '../store/database.ts';
 import { type Forgotten, loadForgotten } from '../store/forget.ts';
 import { type Loss, loadLosses } from '../store/losses.ts';
+import { memoize } from '../support/collections.ts';
 import { type History, loadHistory } from './history.ts';
 import { type Item, Items } from './items.ts';
 import type { Filter } from './period.ts';

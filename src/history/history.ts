@@ -1,8 +1,8 @@
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { compareText, concatAll, groupBy, sum } from '../collections.ts';
 import type { RequestGroup } from '../store/activity.ts';
 import { oneOf, type Store } from '../store/database.ts';
+import { compareText, concatAll, groupBy, sum } from '../support/collections.ts';
 import { loadTranscripts } from './load-transcripts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';

@@ -1,8 +1,8 @@
 import { BUILT_IN_AGENTS, BUNDLED_SKILLS } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, isMcpTool, wireName } from '../catalog/tools.ts';
-import { memoize, unique } from '../collections.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation } from '../setup/inventory.ts';
+import { memoize, unique } from '../support/collections.ts';
 import type { Part, PartKind } from '../transcript/facts.ts';
 import type { Loadout } from './loadout.ts';
 import type { Transcript } from './transcript.ts';

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { addTo, groupBy, memoize, ranked, sum } from '../collections.ts';
 import { type Activity, noActivity, type RequestGroup } from '../store/activity.ts';
 import type { Store } from '../store/database.ts';
 import { activityOf, storedActivities } from '../store/renew-activity.ts';
+import { addTo, groupBy, memoize, ranked, sum } from '../support/collections.ts';
 import { parseParts } from '../transcript/stored-parts.ts';
 import { type Loadout, loadoutOf } from './loadout.ts';
 import { type Filter, includesTime, timeCondition } from './period.ts';

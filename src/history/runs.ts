@@ -1,10 +1,10 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { isTopTier, type Model, parseModel, satisfies } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import { memoize, sum } from '../collections.ts';
 import type { Agent } from '../setup/definitions.ts';
 import type { Profile } from '../setup/inventory.ts';
 import { isSwitchedOn, variable } from '../setup/settings.ts';
+import { memoize, sum } from '../support/collections.ts';
 import type { History } from './history.ts';
 import type { Transcript } from './transcript.ts';
 

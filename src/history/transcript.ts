@@ -1,7 +1,7 @@
 import type { Model } from '../catalog/models.ts';
-import { groupBy, memoize } from '../collections.ts';
 import type { CallGroup, RequestGroup, Slot } from '../store/activity.ts';
 import type { Schema } from '../store/schema.ts';
+import { groupBy, memoize } from '../support/collections.ts';
 import type { Loadout } from './loadout.ts';
 
 export type Spawn = Schema['spawns'];

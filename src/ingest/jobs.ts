@@ -1,4 +1,4 @@
-import { errorCode, isMissing } from '../errors.ts';
+import { errorCode, isMissing } from '../support/errors.ts';
 import type { Unreadable } from '../transcript/find-files.ts';
 import { type ReadJob, type ReadOptions, readTranscript } from '../transcript/read-transcript.ts';
 import { type FactColumns, type PackedBatch, packBatch } from './pack.ts';

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { packageFile } from '../package-file.ts';
+import { distFile } from '../support/dist-file.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
 import type { FactColumns } from './pack.ts';
@@ -67,7 +67,7 @@ export class ReaderPool {
       this.inbox.push(parcel);
       this.wake();
     });
-    const thread = new Worker(packageFile('dist/worker.js'), {
+    const thread = new Worker(distFile('worker.js'), {
       workerData: theirs,
       transferList: [theirs],
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },

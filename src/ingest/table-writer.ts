@@ -1,8 +1,8 @@
 import type { Statement } from 'better-sqlite3';
 import type { Kysely } from 'kysely';
-import { memoize } from '../collections.ts';
 import { parameter, type Store } from '../store/database.ts';
 import type { Schema } from '../store/schema.ts';
+import { memoize } from '../support/collections.ts';
 import { valuesOf } from './pack.ts';
 
 type AnyTable = Record<string, Record<string, unknown>>;

@@ -1,5 +1,5 @@
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import { unique } from '../collections.ts';
+import { unique } from '../support/collections.ts';
 
 const STARTUP_KINDS = ['deny-tool', 'disable-server', 'trim-skill', 'deny-agent', 'disable-plugin'] as const;
 export type StartupKind = (typeof STARTUP_KINDS)[number];

@@ -1,11 +1,11 @@
 import { SKILL_LISTING } from '../catalog/client.ts';
 import { charsPerToken } from '../catalog/models.ts';
-import { memoize, sum } from '../collections.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item } from '../history/items.ts';
 import { isSwitchedOff } from '../history/presence.ts';
 import { isFresh, type Transcript } from '../history/transcript.ts';
 import type { Ownership } from '../setup/definitions.ts';
+import { memoize, sum } from '../support/collections.ts';
 import type { Part } from '../transcript/facts.ts';
 import { type PlannedPart, type PlannedStartup, PRIORITY } from './predict.ts';
 import { cuts, type Removal } from './removals.ts';

@@ -1,6 +1,6 @@
-import { groupBy } from '../collections.ts';
-import { digest } from '../digest.ts';
-import { baseName } from '../format.ts';
+import { groupBy } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import { baseName } from '../support/format.ts';
 import type { Action } from './action.ts';
 
 type Named = Pick<Action, 'id' | 'kind' | 'target' | 'file' | 'project'>;

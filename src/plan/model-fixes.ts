@@ -1,13 +1,13 @@
 import { BUILT_IN_AGENTS, clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { costOf, isTopTier, type Model, newestOfFamily, parseModel } from '../catalog/models.ts';
-import { groupBy, memoize, sumKnown, unique } from '../collections.ts';
-import { counted, number } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { forcesSubagentModel, type Run } from '../history/runs.ts';
 import type { Installation } from '../setup/inventory.ts';
 import { variable } from '../setup/settings.ts';
 import type { RequestGroup } from '../store/activity.ts';
 import type { Kept } from '../store/decisions.ts';
+import { groupBy, memoize, sumKnown, unique } from '../support/collections.ts';
+import { counted, number } from '../support/format.ts';
 import { type Action, DEFAULT_MODEL } from './action.ts';
 import { isRecent } from './restraint.ts';
 

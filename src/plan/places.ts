@@ -1,9 +1,9 @@
-import { groupBy, maxBy } from '../collections.ts';
 import type { History } from '../history/history.ts';
 import type { Item, Use } from '../history/items.ts';
 import type { Transcript } from '../history/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
+import { groupBy, maxBy } from '../support/collections.ts';
 
 /** Where a change can be written, and the sessions that it would have reached. */
 export interface Place {

@@ -1,9 +1,9 @@
-import { groupBy, maxBy, memoize, ranked } from '../collections.ts';
 import { startupTokenPrice } from '../history/cost.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { transcriptsWith } from '../history/history.ts';
 import type { Transcript } from '../history/transcript.ts';
 import { keptActions } from '../store/decisions.ts';
+import { groupBy, maxBy, memoize, ranked } from '../support/collections.ts';
 import type { Action } from './action.ts';
 import { type FirstRequest, firstRequestOf } from './first-request.ts';
 import { assignIds } from './ids.ts';

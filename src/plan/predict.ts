@@ -1,4 +1,4 @@
-import { sum } from '../collections.ts';
+import { sum } from '../support/collections.ts';
 import type { PartKind } from '../transcript/facts.ts';
 import { SEPARATOR_CHARS } from '../transcript/parts.ts';
 

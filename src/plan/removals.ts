@@ -1,6 +1,4 @@
 import { BUILT_IN_TOOLS, goesWithWorkflows, isMcpTool, WORKFLOW_SKILLS } from '../catalog/tools.ts';
-import { memoize } from '../collections.ts';
-import { counted, date, number, span } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import { type Item, type ItemKind, lastUseOf, type Use } from '../history/items.ts';
 import { driftIn, isSwitchedOff, type SessionSpan, sessionsWith } from '../history/presence.ts';
@@ -8,6 +6,8 @@ import type { Transcript } from '../history/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
 import type { Kept } from '../store/decisions.ts';
+import { memoize } from '../support/collections.ts';
+import { counted, date, number, span } from '../support/format.ts';
 import { type Action, editOf, type StartupKind } from './action.ts';
 import { type Place, Places } from './places.ts';
 import { driftHold, type Hold, holdOn, isCountedByClient, isEnough, isRecent, NEEDED, usesOf } from './restraint.ts';

@@ -1,13 +1,13 @@
 import { BUILT_IN_AGENTS, clientHas } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, wireName } from '../catalog/tools.ts';
-import { addTo, count, memoize, sum } from '../collections.ts';
-import { DAY_MS } from '../format.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Item, Use } from '../history/items.ts';
 import type { Drift, SessionSpan } from '../history/presence.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation, isEnabled } from '../setup/inventory.ts';
 import { setting } from '../setup/settings.ts';
+import { addTo, count, memoize, sum } from '../support/collections.ts';
+import { DAY_MS } from '../support/format.ts';
 
 export const NEEDED = { sessions: 20, projectSessions: 10, days: 14 };
 /** Use older than this is shown, but no longer protects an item. */

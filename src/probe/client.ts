@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { sum } from '../collections.ts';
-import { errorCode, UserError } from '../errors.ts';
-import { asArray, asObject, asText, type JsonObject } from '../json.ts';
 import type { Installation } from '../setup/inventory.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
+import { sum } from '../support/collections.ts';
+import { errorCode, UserError } from '../support/errors.ts';
+import { asArray, asObject, asText, type JsonObject } from '../support/json.ts';
 import { textsOf } from '../transcript/content.ts';
 
 const TIMEOUT_MS = 120_000;

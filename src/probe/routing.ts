@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { UserError } from '../errors.ts';
-import { asObject } from '../json.ts';
 import { type Settings, variable } from '../setup/settings.ts';
+import { UserError } from '../support/errors.ts';
+import { asObject } from '../support/json.ts';
 
 /** Variables that can send a request somewhere else, or add a credential to it. */
 const ROUTING =

@@ -1,13 +1,13 @@
-import { UserError } from '../errors.ts';
 import type { Evidence } from '../history/evidence.ts';
 import type { Transcript } from '../history/transcript.ts';
-import { asArray, type JsonObject } from '../json.ts';
 import { type Action, settingsOf } from '../plan/action.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
 import type { Plan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
 import type { Removal } from '../plan/removals.ts';
 import { setting, variable } from '../setup/settings.ts';
+import { UserError } from '../support/errors.ts';
+import { asArray, type JsonObject } from '../support/json.ts';
 import { locationOf, type Measurement, measure, runClient } from './client.ts';
 import { refuseUnlessContained, routeTo } from './routing.ts';
 import { startStub } from './stub.ts';

@@ -1,6 +1,6 @@
 import type { CellFormat } from '../audits/audit.ts';
-import { groupBy, memoize, unique } from '../collections.ts';
-import { baseName, date, dateTime, duration, number, percent, usd } from '../format.ts';
+import { groupBy, memoize, unique } from '../support/collections.ts';
+import { baseName, date, dateTime, duration, number, percent, usd } from '../support/format.ts';
 
 export interface Cell {
   text: string;

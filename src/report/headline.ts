@@ -1,6 +1,6 @@
 import type { Finding } from '../audits/audit.ts';
 import type { AuditResult } from '../audits/result.ts';
-import { baseName, counted, span } from '../format.ts';
+import { baseName, counted, span } from '../support/format.ts';
 
 /** Status is shown by shape as well as by colour: something to save, something broken, something wasteful. */
 export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●', times: '●' };

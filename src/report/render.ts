@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import templates from 'compiled-templates';
 import { Eta } from 'eta/core';
 import { type AuditResult, verdictOf } from '../audits/result.ts';
-import { printable } from '../format.ts';
-import { packageFile } from '../package-file.ts';
+import { distFile } from '../support/dist-file.ts';
+import { printable } from '../support/format.ts';
 import { projectNamer } from './cells.ts';
 import type { PageData } from './page-data.ts';
 import { LIMITS } from './template-helpers.ts';
@@ -34,7 +34,7 @@ function pageData(result: AuditResult, command: string): PageData {
 /** The whole report as one page. `command` is how the reader calls this program. */
 export function renderReport(result: AuditResult, command: string): string {
   const [script, style] = ['report.js', 'style.css'].map((name) =>
-    readFileSync(packageFile(`dist/public/${name}`), 'utf8'),
+    readFileSync(distFile(`public/${name}`), 'utf8'),
   ) as [string, string];
   const projectName = projectNamer(result.sessions.flatMap(({ project }) => project ?? []));
   const eta = Object.assign(new Eta({ escapeFunction: escapeHtml }), { page: { result, command, projectName } });

@@ -3,9 +3,9 @@
 export { KEEP_HISTORY } from '../audits/coverage.ts';
 export { ALL_AUDITS, TABLES, TOP_FINDINGS } from '../audits/result.ts';
 export { heaviest } from '../audits/startup.ts';
-export * from '../collections.ts';
-export * from '../format.ts';
 export { isStartupAction, snippetsOf } from '../plan/action.ts';
+export * from '../support/collections.ts';
+export * from '../support/format.ts';
 export { cellOf, NUMERIC_FORMATS, tableClass } from './cells.ts';
 export { headline, MARKS } from './headline.ts';
 export { applyCommand, segmentsOf } from './page-data.ts';

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { SKILL_LISTING } from '../catalog/client.ts';
-import { asName, asText, asTexts } from '../json.ts';
-import { isFolder, namesIn, readTextOrNothing } from '../read-files.ts';
+import { asName, asText, asTexts } from '../support/json.ts';
+import { isFolder, namesIn, readTextOrNothing } from '../support/read-files.ts';
 import { FRONTMATTER, frontmatterField } from './frontmatter.ts';
 
 export interface Ownership {

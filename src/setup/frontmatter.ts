@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { asObject } from '../json.ts';
+import { asObject } from '../support/json.ts';
 
 /** Group 1 is the opening fence, group 2 the fields. For the client they end at the next `---`, even within a line. */
 export const FRONTMATTER = /^(\uFEFF?---[ \t]*\r?\n)([\s\S]*?)---/;

@@ -1,4 +1,4 @@
-import { asArray, asName, asObject, asText } from '../json.ts';
+import { asArray, asName, asObject, asText } from '../support/json.ts';
 import { type HookIdentity, identifyHook } from '../transcript/hooks.ts';
 import type { Ownership } from './definitions.ts';
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { unique } from '../collections.ts';
-import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../json.ts';
-import { readJsonOrNothing, readText } from '../read-files.ts';
-import { realPathOf } from '../write-whole.ts';
+import { unique } from '../support/collections.ts';
+import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../support/json.ts';
+import { readJsonOrNothing, readText } from '../support/read-files.ts';
+import { realPathOf } from '../support/write-whole.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
 import { type Hook, hooksIn } from './hooks.ts';
 import { clientStateFile, managedDir } from './locations.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { memoize, unique } from '../collections.ts';
-import { asArray, asName, asObject, asText, type JsonObject } from '../json.ts';
-import { readJsonOrNothing } from '../read-files.ts';
+import { memoize, unique } from '../support/collections.ts';
+import { asArray, asName, asObject, asText, type JsonObject } from '../support/json.ts';
+import { readJsonOrNothing } from '../support/read-files.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
 import { type Hook, hooksIn } from './hooks.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { memoize } from '../collections.ts';
-import { isFolder, readTextOrNothing } from '../read-files.ts';
+import { memoize } from '../support/collections.ts';
+import { isFolder, readTextOrNothing } from '../support/read-files.ts';
 
 /** The top of the git work tree that holds `folder`. A home folder under git is no project. */
 function workTreeOf(folder: string): string | undefined {

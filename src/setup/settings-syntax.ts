@@ -1,5 +1,5 @@
 import { findNodeAtLocation, type JSONPath, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { asObject, isObject, type JsonObject, parseJson } from '../json.ts';
+import { asObject, isObject, type JsonObject, parseJson } from '../support/json.ts';
 
 /** Why the client ignores a settings file. It never quotes the file, which may hold secrets. */
 export interface SettingsProblem {

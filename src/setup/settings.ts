@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { presentName } from '../catalog/tools.ts';
-import { memoize } from '../collections.ts';
-import { errorCode } from '../errors.ts';
-import { asArray, asObject, asTexts, type JsonObject } from '../json.ts';
-import { namesIn, readText } from '../read-files.ts';
+import { memoize } from '../support/collections.ts';
+import { errorCode } from '../support/errors.ts';
+import { asArray, asObject, asTexts, type JsonObject } from '../support/json.ts';
+import { namesIn, readText } from '../support/read-files.ts';
 import { managedDir } from './locations.ts';
 import { parseSettings, type SettingsProblem, valueAt } from './settings-syntax.ts';
 

@@ -1,5 +1,5 @@
 import { LONG_PROMPT_TOKENS } from '../catalog/models.ts';
-import { DAY_MS } from '../format.ts';
+import { DAY_MS } from '../support/format.ts';
 import { type CallFact, type Flag, promptTokens, type RequestFact } from '../transcript/facts.ts';
 
 /*

@@ -2,7 +2,7 @@ import { closeSync, fchmodSync, fstatSync, mkdirSync, openSync, statSync, utimes
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
-import { errorCode, errorMessage, UserError } from '../errors.ts';
+import { errorCode, errorMessage, UserError } from '../support/errors.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { plainRows, withPlainRows } from './plain-rows.ts';
 import type { Schema } from './schema.ts';

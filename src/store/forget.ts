@@ -1,4 +1,4 @@
-import { digest } from '../digest.ts';
+import { digest } from '../support/digest.ts';
 import type { Database, Store } from './database.ts';
 import { settleOwners } from './owners.ts';
 import { renewActivity } from './renew-activity.ts';

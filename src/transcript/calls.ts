@@ -1,6 +1,6 @@
 import { BUILT_IN_TOOLS, presentName, workOf } from '../catalog/tools.ts';
-import { digest } from '../digest.ts';
-import { asCount, asName, asObject, asText, type JsonObject } from '../json.ts';
+import { digest } from '../support/digest.ts';
+import { asCount, asName, asObject, asText, type JsonObject } from '../support/json.ts';
 import { addEvent, type Conversation, type OpenCall, type Row, takeTime } from './conversation.ts';
 import type { ToolResult, ToolUse } from './entry.ts';
 import type { CallFact, Facts, SpawnFact } from './facts.ts';

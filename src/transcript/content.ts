@@ -1,4 +1,4 @@
-import { asArray, asObject, asText } from '../json.ts';
+import { asArray, asObject, asText } from '../support/json.ts';
 
 /** Message content is a string or a list of blocks. Images and documents have no text. */
 export function textsOf(content: unknown): string[] {

@@ -1,5 +1,5 @@
-import { sum } from '../collections.ts';
-import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../json.ts';
+import { sum } from '../support/collections.ts';
+import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../support/json.ts';
 import { charsOf, textsOf } from './content.ts';
 
 /** Who wrote a row. One row after another has the same. */

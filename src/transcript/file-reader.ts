@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { digest } from '../digest.ts';
-import { asName, asObject, type JsonObject } from '../json.ts';
+import { digest } from '../support/digest.ts';
+import { asName, asObject, type JsonObject } from '../support/json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';

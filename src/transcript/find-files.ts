@@ -1,6 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode, isMissing } from '../errors.ts';
+import { errorCode, isMissing } from '../support/errors.ts';
 import { metaPathOf } from './meta.ts';
 
 export interface TranscriptFile {

@@ -1,5 +1,5 @@
-import { digest } from '../digest.ts';
-import { asArray, asCount, asName, asObject, asText, asTexts, type JsonObject, parseJson } from '../json.ts';
+import { digest } from '../support/digest.ts';
+import { asArray, asCount, asName, asObject, asText, asTexts, type JsonObject, parseJson } from '../support/json.ts';
 import { charsOf } from './content.ts';
 import { hasReplied, type Row, rowId } from './conversation.ts';
 import { HOOK_OUTCOMES, type HookOutcome } from './facts.ts';

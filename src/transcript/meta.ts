@@ -1,5 +1,5 @@
-import { asName } from '../json.ts';
-import { readJsonOrNothing } from '../read-files.ts';
+import { asName } from '../support/json.ts';
+import { readJsonOrNothing } from '../support/read-files.ts';
 import type { TranscriptFact } from './facts.ts';
 
 export type Meta = Pick<TranscriptFact, 'agentType' | 'spawnId' | 'namedModel'>;

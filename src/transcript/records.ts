@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseJson } from '../json.ts';
+import { isObject, type JsonObject, parseJson } from '../support/json.ts';
 import { matchBrackets } from './brackets.ts';
 import { type Entry, entryOf } from './entry.ts';
 import type { DamageKind } from './facts.ts';

@@ -1,4 +1,4 @@
-import { asCount, asName, asObject, asText } from '../json.ts';
+import { asCount, asName, asObject, asText } from '../support/json.ts';
 import { readCall, readResult } from './calls.ts';
 import { charsOf, textsOf } from './content.ts';
 import { addEvent, hasReplied, type Row, rowId, takeTime } from './conversation.ts';

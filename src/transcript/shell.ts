@@ -1,4 +1,4 @@
-import { memoize } from '../collections.ts';
+import { memoize } from '../support/collections.ts';
 import type { Habit } from './facts.ts';
 
 /** The start of a command tells what it is; the rest is often a long heredoc. */

@@ -1,6 +1,6 @@
 import { presentName } from '../catalog/tools.ts';
-import { sum } from '../collections.ts';
-import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../json.ts';
+import { sum } from '../support/collections.ts';
+import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../support/json.ts';
 import { charsOf } from './content.ts';
 import type { Attachment } from './entry.ts';
 import type { Part, PartKind } from './facts.ts';

@@ -1,4 +1,4 @@
-import { digest } from '../digest.ts';
+import { digest } from '../support/digest.ts';
 import type { Part, StoredParts } from './facts.ts';
 
 /** Of two sightings of one part, the one in the first request counts, else the larger. Order never matters. */

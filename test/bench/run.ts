@@ -7,9 +7,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { columns } from '../../src/cli/terminal.ts';
-import { median } from '../../src/collections.ts';
 import { writeDemoHome, writeFiles } from '../../src/demo/demo-home.ts';
 import { demoSession } from '../../src/demo/sessions.ts';
+import { median } from '../../src/support/collections.ts';
 import { chromiumPath, launchChromium } from '../support/chromium.js';
 import { installAside } from '../support/install.js';
 

@@ -6,9 +6,9 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { writeFiles } from '../../src/demo/demo-home.ts';
 import { TranscriptBuilder } from '../../src/demo/transcript-builder.ts';
-import { packageFile } from '../../src/package-file.ts';
+import { distFile } from '../../src/support/dist-file.ts';
 
-export const CLI = packageFile('dist/cli.js');
+export const CLI = distFile('cli.js');
 export const DAY = 86_400_000;
 export const START = Date.UTC(2026, 10, 1, 12);
 export const MODELS = { opus: 'claude-opus-5-6', sonnet: 'claude-sonnet-5-6', haiku: 'claude-haiku-5-5' };

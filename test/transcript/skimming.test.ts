@@ -265,21 +265,3 @@ test('a result with bytes that are no UTF-8, or raw control characters, is read 
     const bytes = junk.filter((byte) => byte !== 0x5c);
     agrees(Buffer.concat([Buffer.from(before), bytes, Buffer.from(after.join(''))]));
   }));
-
-test("a user's pictures are left out, and nothing else is", () => {
-  const PICTURE = 'iVBORw0K+/'.repeat(4000);
-  const image = { type: 'image', source: { type: 'base64', data: PICTURE } };
-  const withPicture = fc.tuple(row, text, oneOf(false, true)).map(([record, words, isError]) => {
-    const [block] = record.message?.content ?? [];
-    if (record.type === 'user')
-      Object.assign(block, { content: [{ type: 'text', text: words }, image], is_error: isError });
-    else if (block) block.input = { data: PICTURE };
-    else record.attachment.content = [image];
-    return JSON.stringify(record);
-  });
-  holds(withPicture, maybe(fc.nat()), (whole, cutAt) => {
-    const line = cutAt === undefined ? whole : whole.slice(0, cutAt % whole.length) + whole;
-    const isEmptied = line === whole && JSON.parse(line).type === 'user';
-    expect(seen(parseLineQuickly, line)).toEqual(seen(parseLine, isEmptied ? line.replace(PICTURE, '') : line));
-  });
-});

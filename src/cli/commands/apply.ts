@@ -1,10 +1,10 @@
 import { applyChanges, prepareChanges } from '../../changes/changeset.ts';
 import { previewOf } from '../../changes/preview.ts';
-import { unique } from '../../collections.ts';
-import { counted, list } from '../../format.ts';
 import { type Action, isStartupAction } from '../../plan/action.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { appliedActions } from '../../store/decisions.ts';
+import { unique } from '../../support/collections.ts';
+import { counted, list } from '../../support/format.ts';
 import { findAction } from '../find-action.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';

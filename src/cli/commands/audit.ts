@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { resultOf } from '../../audits/result.ts';
-import { shellWord } from '../../format.ts';
 import { renderReport } from '../../report/render.ts';
+import { shellWord } from '../../support/format.ts';
 import { auditData } from '../audit-data.ts';
 import type { Options } from '../options.ts';
 import { reportFileFor, writeReport } from '../report-file.ts';

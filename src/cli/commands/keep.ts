@@ -1,7 +1,7 @@
-import { UsageError } from '../../errors.ts';
-import { list } from '../../format.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { keep, keptActions, unkeep } from '../../store/decisions.ts';
+import { UsageError } from '../../support/errors.ts';
+import { list } from '../../support/format.ts';
 import { findAction } from '../find-action.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';

@@ -1,7 +1,7 @@
 import { ALL_AUDITS, TABLES } from '../../audits/result.ts';
-import { unique } from '../../collections.ts';
-import { digest } from '../../digest.ts';
-import { UsageError, UserError } from '../../errors.ts';
+import { unique } from '../../support/collections.ts';
+import { digest } from '../../support/digest.ts';
+import { UsageError, UserError } from '../../support/errors.ts';
 import { auditData } from '../audit-data.ts';
 import type { Options } from '../options.ts';
 import { printJson } from '../terminal.ts';

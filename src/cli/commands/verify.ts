@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { UserError } from '../../errors.ts';
-import { number, percent } from '../../format.ts';
 import type { Evidence } from '../../history/evidence.ts';
 import { isFresh, type Transcript } from '../../history/transcript.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { type Verification, verify } from '../../probe/verify.ts';
 import { existsHere, projectOf } from '../../setup/project-root.ts';
+import { UserError } from '../../support/errors.ts';
+import { number, percent } from '../../support/format.ts';
 import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { columns, notice, print, printJson } from '../terminal.ts';

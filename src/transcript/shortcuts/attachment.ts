@@ -1,10 +1,10 @@
-import { asObject, type JsonObject } from '../../json.ts';
+import { asObject, type JsonObject } from '../../support/json.ts';
 import { type Attachment, type Entry, renderedCharsOf } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { type ParsedLine, parseLine } from '../records.ts';
 import { STARTUP_RECORDS } from '../startup.ts';
 import { anyList, anyObject, compile, ID_AND_TIME, ROW_START } from './layout.ts';
-import { nameToKeep, Piece } from './pieces.ts';
+import { nameToKeep, RawJson } from './raw-json.ts';
 import { Remembered } from './remembered.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
@@ -20,7 +20,7 @@ const [MIDDLE, IN_MIDDLE] = compile<'uuid' | 'day' | 'clock' | 'isRendered'>(
 const ROLE = /^(?:,"renderedRole":"(\w+)")?(?:,"renderedBesideToolResult":true)?/;
 const PAYLOAD = new RegExp(`^${anyObject(3)}`);
 const RENDERED = new RegExp(`^${anyList(1)}`);
-const NOT_RENDERED = new Piece('', []);
+const NOT_RENDERED = new RawJson('', []);
 
 /** These open each conversation too, and seldom change. */
 const STARTUP_REMINDERS = ['environment', 'model', 'date', 'remote_session_change'];
@@ -37,8 +37,8 @@ const envelopes = new EnvelopeParser('type', 'attachment', 'rendered', 'rendered
 class LazyAttachment implements Attachment {
   constructor(
     readonly type: string,
-    private readonly piece: Piece,
-    private readonly rendered: Piece,
+    private readonly piece: RawJson,
+    private readonly rendered: RawJson,
     private readonly role: string | undefined,
   ) {}
 
@@ -52,20 +52,20 @@ class LazyAttachment implements Attachment {
 }
 
 /** The value that `text` starts with. A startup record's is recalled, and any other is matched. */
-function firstPiece(text: string, remembered: Remembered | undefined, pattern: RegExp): Piece | undefined {
+function firstValue(text: string, remembered: Remembered | undefined, pattern: RegExp): RawJson | undefined {
   if (remembered) return remembered.recall(text);
   const match = pattern.exec(text);
-  return match ? new Piece(match[0]) : undefined;
+  return match ? new RawJson(match[0]) : undefined;
 }
 
 function skim(line: Line, start: RegExpExecArray, type: string): Entry | undefined {
   const memory = memories.get(type);
   let rest = line.text.slice(start[0].length);
-  const payload = firstPiece(rest, memory?.payloads, PAYLOAD);
+  const payload = firstValue(rest, memory?.payloads, PAYLOAD);
   const middle = payload && MIDDLE.exec(rest.slice(payload.text.length));
   if (!middle) return undefined;
   rest = rest.slice(payload.text.length + middle[0].length);
-  const rendered = middle[IN_MIDDLE.isRendered] ? firstPiece(rest, memory?.renderings, RENDERED) : NOT_RENDERED;
+  const rendered = middle[IN_MIDDLE.isRendered] ? firstValue(rest, memory?.renderings, RENDERED) : NOT_RENDERED;
   if (!rendered) return undefined;
   rest = rest.slice(rendered.text.length);
   const { 0: roleFields = '', 1: role } = ROLE.exec(rest) ?? [];

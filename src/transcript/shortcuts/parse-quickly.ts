@@ -3,7 +3,6 @@ import type { Line } from '../lines.ts';
 import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
 import { parseAttachmentRow } from './attachment.ts';
 import { MAX_SKIMMED_BYTES } from './layout.ts';
-import { parseWithoutPictures } from './pictures.ts';
 import { skimReply } from './reply.ts';
 import { skimResult } from './result.ts';
 import { parseShapeRow } from './shape.ts';
@@ -63,5 +62,5 @@ function takeShortcut(line: Line, brace: number): ParsedLine | undefined {
 export function parseLineQuickly(line: Line): ParsedLine {
   const { text } = line;
   const skimmed = text[text.length - 1] === '}' ? takeShortcut(line, text.indexOf('{', 1)) : undefined;
-  return skimmed ?? parseWithoutPictures(line) ?? parseLine(line);
+  return skimmed ?? parseLine(line);
 }

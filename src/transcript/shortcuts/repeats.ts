@@ -1,6 +1,6 @@
-import { isObject, parseJson } from '../../json.ts';
+import { isObject, parseJson } from '../../support/json.ts';
 import { type Origin, originOf, timeOf } from '../entry.ts';
-import { decoded, numberIn } from './pieces.ts';
+import { decoded, numberIn } from './raw-json.ts';
 
 /* What one row after another repeats is parsed when it changes. */
 

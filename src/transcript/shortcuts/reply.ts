@@ -1,8 +1,8 @@
-import { asObject, type JsonObject } from '../../json.ts';
+import { asObject, type JsonObject } from '../../support/json.ts';
 import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
-import { nameToKeep, numberIn, Piece } from './pieces.ts';
+import { nameToKeep, numberIn, RawJson } from './raw-json.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -44,7 +44,7 @@ class LazyToolUse implements ToolUse {
   constructor(
     readonly id: string | null,
     readonly name: string | null,
-    private readonly args: Piece,
+    private readonly args: RawJson,
   ) {}
 
   get input(): JsonObject {
@@ -75,7 +75,7 @@ function replyIn(match: RegExpExecArray): Reply {
     hasStopped: match[AT.stopped] !== undefined,
     usage: usageIn(match),
     iterations: NONE,
-    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), new Piece(args))] : NONE,
+    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), new RawJson(args))] : NONE,
   };
 }
 

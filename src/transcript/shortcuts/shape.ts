@@ -1,8 +1,8 @@
-import { asObject, type JsonObject, parseJson } from '../../json.ts';
+import { asObject, type JsonObject, parseJson } from '../../support/json.ts';
 import { entryOf } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { type ParsedLine, parseLine } from '../records.ts';
-import { decoded } from './pieces.ts';
+import { decoded } from './raw-json.ts';
 import { Remembered } from './remembered.ts';
 
 const shapes = new Remembered();

@@ -1,4 +1,4 @@
-import { asName, asObject, type JsonObject } from '../../json.ts';
+import { asName, asObject, type JsonObject } from '../../support/json.ts';
 import { type Attachment, type Entry, NONE, type Origin, type Reply, type ToolResult } from '../entry.ts';
 import type { Line } from '../lines.ts';
 

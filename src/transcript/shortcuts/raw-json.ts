@@ -1,4 +1,4 @@
-import { asName } from '../../json.ts';
+import { asName } from '../../support/json.ts';
 import { MAX_SKIMMED_BYTES } from './layout.ts';
 
 /* What is made of the pieces of a line's `text`. */
@@ -23,7 +23,7 @@ export function decoded(latin1: string): string {
 }
 
 /** A JSON value, which is parsed if it is asked for. */
-export class Piece {
+export class RawJson {
   constructor(
     readonly text: string,
     private parsed?: unknown,
