@@ -17,6 +17,12 @@ export const HOOK_EVENTS: readonly string[] = client.hookEvents;
 export const SKILL_LISTING: typeof client.skillListing = client.skillListing;
 export const DEFAULT_RETENTION_DAYS: number = client.defaultRetentionDays;
 export const SUBAGENT_MODEL_VARIABLE = 'CLAUDE_CODE_SUBAGENT_MODEL';
+export const SPAWN_DEPTH_VARIABLE = 'CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH';
+
+/** Skills that come from the claude.ai account. They are named as a plugin's are, but there is no such plugin. */
+export function isSyncedSkill(name: string): boolean {
+  return name.startsWith('anthropic-skills:');
+}
 
 const versionOrder = memoize((version: string): number => {
   const [major = 0, minor = 0, patch = 0] = version.split('.', 3).map((part) => Number.parseInt(part, 10) || 0);

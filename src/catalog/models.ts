@@ -10,22 +10,32 @@ export interface Model {
   label: string;
 }
 
+/** What changes the price of every token of a request. Each is 0 or 1. */
+export interface Tariff {
+  fast: number;
+  usOnly: number;
+  longPrompt: number;
+}
+
 /** Tokens that were billed alike. */
-export interface Billing {
+export interface Billing extends Tariff {
   input: number;
   output: number;
   cacheRead: number;
   /** Both lifetimes together. */
   cacheWrite: number;
   cacheWrite1h: number;
-  fast: number;
-  usOnly: number;
-  longPrompt: number;
+  /** Web searches, which have a fee of their own. */
+  searches?: number | null;
 }
+
+/** US dollars a token. */
+export type Rates = Readonly<Record<'input' | 'cacheWrite5m' | 'cacheWrite1h' | 'cacheRead' | 'output', number>>;
 
 export type TextKind = 'schema' | 'prose';
 
 export const PRICES_AS_OF: string = models.asOf;
+export const WEB_SEARCH_USD: number = models.webSearchUsd;
 export const LONG_PROMPT_TOKENS: number = models.longPromptTokens;
 export const FAMILIES: readonly string[] = [
   ...new Set([...models.topTierFamilies, ...models.prices.map((price) => price.family)]),
@@ -78,16 +88,38 @@ export function newestOfFamily(family: string, seen: Model[]): Model {
   return newest(seen) ?? newest([...PRICES.keys()].map(parseModel)) ?? parseModel(family);
 }
 
-/** US dollars at list price, or null for a model whose price is not known. */
-export function costOf(billing: Billing, model: Model): number | null {
+/** At list price, or null for a model whose price is not known. */
+export function ratesOf(model: Model, { fast, usOnly, longPrompt }: Tariff): Rates | null {
   const price = PRICES.get(model.label);
   if (!price) return null;
-  const { cacheWrite5m, cacheWrite1h, fast, usOnly } = models.multipliers;
-  const written = (billing.cacheWrite - billing.cacheWrite1h) * cacheWrite5m + billing.cacheWrite1h * cacheWrite1h;
-  const base =
-    (billing.input + written) * price.input + billing.output * price.output + billing.cacheRead * price.cacheRead;
-  const longPrompt = billing.longPrompt ? (price.longPromptFactor ?? 1) : 1;
-  return (base * longPrompt * (billing.fast ? fast : 1) * (billing.usOnly ? usOnly : 1)) / 1e6;
+  const { multipliers } = models;
+  const factor =
+    ((longPrompt ? (price.longPromptFactor ?? 1) : 1) *
+      (fast ? (price.fastFactor ?? multipliers.fast) : 1) *
+      (usOnly ? multipliers.usOnly : 1)) /
+    1e6;
+  const input = price.input * factor;
+  return {
+    input,
+    cacheWrite5m: input * multipliers.cacheWrite5m,
+    cacheWrite1h: input * multipliers.cacheWrite1h,
+    cacheRead: price.cacheRead * factor,
+    output: price.output * factor,
+  };
+}
+
+/** US dollars at list price, or null for a model whose price is not known. */
+export function costOf(billing: Billing, model: Model): number | null {
+  const rates = ratesOf(model, billing);
+  return (
+    rates &&
+    billing.input * rates.input +
+      (billing.cacheWrite - billing.cacheWrite1h) * rates.cacheWrite5m +
+      billing.cacheWrite1h * rates.cacheWrite1h +
+      billing.cacheRead * rates.cacheRead +
+      billing.output * rates.output +
+      (billing.searches ?? 0) * WEB_SEARCH_USD
+  );
 }
 
 /** A model that cannot be read is taken to be a current one. */
@@ -95,3 +127,10 @@ export const charsPerToken = memoize((model: Model): Record<TextKind, number> =>
   const isOlder = model.version !== null && compareVersions(model.version, models.newerTokenizerFrom) < 0;
   return isOlder ? models.charsPerToken.older : models.charsPerToken.newer;
 });
+
+const LEAST_CHARS_PER_TOKEN: ReadonlyMap<string, number> = new Map(Object.entries(models.leastCharsPerToken));
+
+/** A schema that is mostly prose takes fewer tokens than its length suggests. */
+export function schemaCharsPerToken(model: Model, tool: string): number {
+  return Math.max(charsPerToken(model).schema, LEAST_CHARS_PER_TOKEN.get(tool) ?? 0);
+}

@@ -32,11 +32,17 @@ export async function gatherEvidence(
   store: Store,
   scan: IngestSummary,
   filter: Filter,
-  readSetup: (projects: Set<string>) => [Installation, ...Installation[]],
+  readSetup: (projects: Map<string, string | null>) => [Installation, ...Installation[]],
 ): Promise<Evidence> {
   const { db } = store;
   const history = await loadHistory(store, filter);
-  const installations = readSetup(new Set(history.transcripts.flatMap(({ project }) => project ?? [])));
+  const installations = readSetup(
+    new Map(
+      [...history.transcripts, ...history.sessions].flatMap(({ project, version }) =>
+        project === null ? [] : [[project, version] as const],
+      ),
+    ),
+  );
   const installationOf = ({ configDirs }: Transcript): Installation =>
     installations.find(({ configDir }) => configDirs.includes(configDir)) ?? installations[0];
   const profileOf = (transcript: Transcript): Profile => profileFor(installationOf(transcript), transcript.project);

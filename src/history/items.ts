@@ -1,4 +1,4 @@
-import { BUILT_IN_AGENTS, BUNDLED_SKILLS } from '../catalog/client.ts';
+import { BUILT_IN_AGENTS, BUNDLED_SKILLS, isSyncedSkill } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, isMcpTool, wireName } from '../catalog/tools.ts';
 import type { Ownership } from '../setup/definitions.ts';
 import { allProfiles, type Installation } from '../setup/inventory.ts';
@@ -145,6 +145,7 @@ export class Items {
       (kind === 'skill' && BUNDLED_SKILLS.has(name)) ||
       (kind === 'agent' && BUILT_IN_AGENTS.has(name));
     if (isBuiltIn) return { owner: 'built-in', plugin: null };
+    if (kind === 'skill' && isSyncedSkill(name)) return { owner: 'synced', plugin: null };
     if (kind === 'server' && wireName(name).startsWith('claude_ai_')) return { owner: 'connector', plugin: null };
     const installed = [...this.pluginKeys.keys()].find(
       (plugin) => kind === 'server' && wireName(name).startsWith(`plugin_${wireName(plugin)}_`),

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { asObject } from '../support/json.ts';
+import { asObject, asTexts } from '../support/json.ts';
 
 /** Group 1 is the opening fence, group 2 the fields. For the client they end at the next `---`, even within a line. */
 export const FRONTMATTER = /^(\uFEFF?---[ \t]*\r?\n)([\s\S]*?)---/;
@@ -38,4 +38,11 @@ export function frontmatterField(text: string, key: string): unknown {
   } catch {
     return field.source.trim();
   }
+}
+
+/** A list, or text that commas or spaces part, except in brackets: `Read, Bash(git add *)`. Null without the key. */
+export function listField(text: string, key: string): string[] | null {
+  const value = frontmatterField(text, key);
+  if (value === undefined) return null;
+  return asTexts([value].flat()).flatMap((entry) => entry.match(/(?:\([^)]*\)?|[^\s,(])+/g) ?? []);
 }

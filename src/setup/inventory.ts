@@ -1,18 +1,32 @@
 import path from 'node:path';
-import { unique } from '../support/collections.ts';
+import { compareVersions } from '../catalog/client.ts';
+import { memoize, unique } from '../support/collections.ts';
 import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../support/json.ts';
-import { readJsonOrNothing, readText } from '../support/read-files.ts';
+import { isFolder, readJsonOrNothing, readText } from '../support/read-files.ts';
 import { realPathOf } from '../support/write-whole.ts';
+import { unapproved } from './approval.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
 import { type Hook, hooksIn } from './hooks.ts';
 import { clientStateFile, managedDir } from './locations.ts';
 import { type Plugin, readPlugins, type Server } from './plugins.ts';
-import { existsHere, localSettingsFile } from './project-root.ts';
-import { deniedServers, readManagedSettings, readSettingsFile, type Settings, setting } from './settings.ts';
+import { existsHere, foldersUpToRoot, sharesLocalSettings } from './project-root.ts';
+import {
+  deniedServers,
+  listSetting,
+  readManagedSettings,
+  readSettingsFile,
+  type Settings,
+  type SettingsFile,
+  setting,
+} from './settings.ts';
 
 /** What the client would load in one place. Of two items with one name, the first wins. */
 export interface Profile {
   settings: Settings;
+  /** Of the client that was last used here. */
+  version: string | null;
+  /** The project's folder and those above it, up to the top of its repository. */
+  folders: string[];
   /** Where a change for this place alone goes. Null for a project folder that is not here. */
   file: string | null;
   skills: Skill[];
@@ -21,6 +35,8 @@ export interface Profile {
   hooks: Hook[];
   /** Servers that settings or `/mcp` have switched off here. */
   serversOff: string[];
+  /** Servers in a `.mcp.json` that the user never approved. A headless client would start them all the same. */
+  unapprovedServers: string[];
 }
 
 /** One config folder, as it is now. */
@@ -66,75 +82,97 @@ export function isEnabled({ settings }: Pick<Profile, 'settings'>, pluginKey: st
   return Boolean(setting(settings, 'enabledPlugins', pluginKey));
 }
 
-/** Reads what is configured in a config folder and in each of the projects. */
-export function readInstallation(configDir: string, projects: Iterable<string>): Installation {
+/** A folder and all above it: the client looks for `.mcp.json` that far. */
+function ancestry(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+}
+
+/** Reads what is configured in a config folder and in each project, given the client version that it last ran. */
+export function readInstallation(configDir: string, projects: ReadonlyMap<string, string | null>): Installation {
   const stateFile = clientStateFile(configDir);
   const state = readClientState(stateFile);
   const plugins = readPlugins(configDir);
+  const newestVersion =
+    [...projects.values()]
+      .filter((version) => version !== null)
+      .sort(compareVersions)
+      .at(-1) ?? null;
   const managed = readManagedSettings(configDir);
   const user = readSettingsFile(path.join(configDir, 'settings.json'), 'user');
   const managedRoot = path.join(managedDir(), '.claude');
   const shared = {
     managedAgents: readAgents(managedRoot, owned('managed')),
     skills: [...readSkills(managedRoot, owned('managed')), ...readSkills(configDir, owned('user'))],
+    pluginSkills: plugins.flatMap(({ skills }) => skills),
     agents: [...readAgents(configDir, owned('user')), ...plugins.flatMap(({ agents }) => agents)],
     servers: [...serversIn(state ?? {}, 'user'), ...plugins.flatMap(({ servers }) => servers)],
   };
+  // Projects share parents, and so what is read there.
+  const projectSettings = memoize((file: string) => readSettingsFile(file, 'project'));
+  const projectSkills = memoize((root: string) => readSkills(root, owned('project')));
+  const projectAgents = memoize((root: string) => readAgents(root, owned('project')));
+  const declaredServers = memoize((folder: string) =>
+    serversIn(readJsonOrNothing(path.join(folder, '.mcp.json')), 'project'),
+  );
+  const hooksOf = memoize(({ values, path, level }: SettingsFile) => hooksIn(values.hooks, path, owned(level)));
 
-  function profile(file: string | null, folders: string[], projectState: JsonObject): Profile {
+  function profile(
+    place: Pick<Profile, 'file' | 'version' | 'folders'>,
+    files: string[],
+    projectState: JsonObject,
+  ): Profile {
+    const { folders } = place;
     // In the home folder, a project's `.claude` is the user's own.
-    const roots = folders.map((folder) => path.join(folder, '.claude')).filter((root) => root !== configDir);
-    // In a subfolder of a repository, the client reads the root's local settings and the folder's own.
-    const localFiles = folders.toReversed().map((folder) => path.join(folder, '.claude', 'settings.local.json'));
-    const projectFiles = [...localFiles, ...roots.slice(0, 1).map((root) => path.join(root, 'settings.json'))];
-    const settings = [...managed, ...projectFiles.map((name) => readSettingsFile(name, 'project')), user];
-    const projectServers = [
-      projectState,
-      ...folders.map((folder) => readJsonOrNothing(path.join(folder, '.mcp.json'))),
-    ];
+    const roots = folders
+      .map((folder) => path.join(folder, '.claude'))
+      .filter((root) => root !== configDir && isFolder(root));
+    const settings = [...managed, ...files.filter((file) => file !== user.path).map(projectSettings), user];
+    const declared = folders.slice(0, 1).flatMap(ancestry).flatMap(declaredServers);
     return {
+      ...place,
       settings,
-      file,
-      skills: [
-        ...shared.skills,
-        ...roots.flatMap((root) => readSkills(root, owned('project'))),
-        ...plugins.flatMap(({ skills }) => skills),
-      ],
-      agents: [
-        ...shared.managedAgents,
-        ...roots.flatMap((root) => readAgents(root, owned('project'))),
-        ...shared.agents,
-      ],
-      servers: [...projectServers.flatMap((source) => serversIn(source, 'project')), ...shared.servers],
+      skills: shared.skills.concat(...roots.map(projectSkills), shared.pluginSkills),
+      agents: shared.managedAgents.concat(...roots.map(projectAgents), shared.agents),
+      servers: serversIn(projectState, 'project').concat(declared, shared.servers),
       hooks: [
-        ...settings.flatMap(({ values, level }) => hooksIn(values.hooks, owned(level))),
+        ...settings.flatMap(hooksOf),
         ...plugins.filter(({ key }) => isEnabled({ settings }, key)).flatMap(({ hooks }) => hooks),
       ],
       serversOff: [
         ...deniedServers(settings),
         ...asTexts(projectState.disabledMcpServers),
-        ...asTexts(setting(settings, 'disabledMcpjsonServers')),
+        ...asTexts(projectState.disabledMcpjsonServers),
+        ...listSetting(settings, 'disabledMcpjsonServers'),
       ],
+      unapprovedServers: unapproved(unique(declared.map(({ name }) => name)), settings, projectState, folders.at(-1)),
     };
   }
 
-  const everywhere = { ...profile(null, [], {}), file: user.path };
-  const projectProfile = (project: string): Profile => {
-    if (!existsHere(project)) return { ...everywhere, file: null };
-    const file = localSettingsFile(project);
-    const root = path.dirname(path.dirname(file));
-    const states = asObject(state?.projects);
+  const everywhere = { ...profile({ file: null, version: newestVersion, folders: [] }, [], {}), file: user.path };
+  const realUserFile = realPathOf(user.path);
+  const states = asObject(state?.projects);
+
+  function projectProfile(project: string, version: string | null): Profile {
+    if (!existsHere(project)) return { ...everywhere, file: null, version };
+    const folders = foldersUpToRoot(project);
+    const root = folders.at(-1) ?? project;
+    const localIn = (folder: string): string => path.join(folder, '.claude', 'settings.local.json');
+    // The client writes to the first, and still reads the folder's own.
+    const local = localIn(root !== project && sharesLocalSettings(root, version) ? root : project);
+    const files = unique([local, localIn(project), path.join(project, '.claude', 'settings.json')]);
     // Projects that link to one file share it, and a change for one would reach them all.
-    const real = realPathOf(file);
-    const ownFile = real === realPathOf(user.path) ? null : real;
-    return profile(ownFile, unique([project, root]), asObject(states[project.replaceAll('\\', '/')] ?? states[root]));
-  };
+    const real = realPathOf(local);
+    const [own, roots] = [project, root].map((folder) => states[folder.replaceAll('\\', '/')]);
+    return profile({ file: real === realUserFile ? null : real, version, folders }, files, asObject(own ?? roots));
+  }
+
   return {
     configDir,
     stateFile,
     stateVariables: Object.keys(asObject(state?.env)),
     everywhere,
-    projects: new Map([...projects].map((project) => [project, projectProfile(project)])),
+    projects: new Map([...projects].map(([project, version]) => [project, projectProfile(project, version)])),
     plugins,
     lastCounted: state && countersIn(state),
   };

@@ -38,28 +38,41 @@ const UNSEEN_KEYS = [
 ];
 const UNSEEN_FILES = ['hooks', '.lsp.json', 'output-styles', 'themes', 'monitors', 'workflows', 'bin', 'settings.json'];
 
+const manifestFile = (root: string): string => path.join(root, '.claude-plugin', 'plugin.json');
+
 /** A manifest gives a part inline or as paths, on top of its usual file. Either may be wrapped in its key. */
-function declared(root: string, manifest: JsonObject, key: string, usualFile: string): JsonObject[] {
+function declared(
+  root: string,
+  manifest: JsonObject,
+  key: string,
+  usualFile: string,
+): { file: string; entries: JsonObject }[] {
   const sources = [usualFile, manifest[key]]
     .flat()
     .map((source) => (typeof source === 'string' ? path.resolve(root, source) : source));
-  return unique(sources)
-    .map((source) => (typeof source === 'string' ? readJsonOrNothing(source) : asObject(source)))
-    .map((value) => asObject(value[key] ?? value));
+  return unique(sources).map((source) => {
+    const [file, value] =
+      typeof source === 'string' ? [source, readJsonOrNothing(source)] : [manifestFile(root), asObject(source)];
+    return { file, entries: asObject(value[key] ?? value) };
+  });
 }
 
 function readPlugin(key: string, root: string, marketplaceEntry: JsonObject): Plugin {
-  const manifest = { ...marketplaceEntry, ...readJsonOrNothing(path.join(root, '.claude-plugin', 'plugin.json')) };
+  const manifest = { ...marketplaceEntry, ...readJsonOrNothing(manifestFile(root)) };
   const name = asName(manifest.name) ?? key.replace(/@[^@]*$/, '');
   const ownership: Ownership = { owner: 'plugin', plugin: key };
-  const servers = new Set(declared(root, manifest, 'mcpServers', '.mcp.json').flatMap(Object.keys));
+  const servers = new Set(
+    declared(root, manifest, 'mcpServers', '.mcp.json').flatMap(({ entries }) => Object.keys(entries)),
+  );
   return {
     key,
     name,
     skills: readSkills(root, ownership, `${name}:`),
     agents: readAgents(root, ownership, `${name}:`),
     servers: [...servers].map((server) => ({ name: `plugin:${name}:${server}`, ...ownership })),
-    hooks: declared(root, manifest, 'hooks', 'hooks/hooks.json').flatMap((events) => hooksIn(events, ownership)),
+    hooks: declared(root, manifest, 'hooks', 'hooks/hooks.json').flatMap(({ file, entries }) =>
+      hooksIn(entries, file, ownership),
+    ),
     worksUnseen:
       !existsSync(root) ||
       UNSEEN_KEYS.some((part) => part in manifest) ||

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { clientHas } from '../catalog/client.ts';
 import { memoize } from '../support/collections.ts';
 import { isFolder, readTextOrNothing } from '../support/read-files.ts';
 
@@ -33,7 +34,17 @@ export const projectOf: (cwd: string) => string = memoize((cwd: string) => {
   return repository === undefined ? folder : path.resolve(workTree, repository, path.relative(workTree, folder));
 });
 
-/** One such file serves a whole repository, its subfolders and worktrees included. */
-export function localSettingsFile(project: string): string {
-  return path.join(workTreeOf(project) ?? project, '.claude', 'settings.local.json');
+/** A folder and those above it, up to the top of its repository. */
+export function foldersUpToRoot(project: string): string[] {
+  const root = workTreeOf(project) ?? project;
+  const folders = [project];
+  for (let folder = project; folder.length > root.length; folder = path.dirname(folder))
+    folders.push(path.dirname(folder));
+  return folders;
+}
+
+/** Whether a repository's local settings also serve its subfolders and worktrees. */
+export function sharesLocalSettings(root: string, version: string | null): boolean {
+  if (!clientHas(version, 'localSettingsAtGitRoot') || process.platform === 'win32') return false;
+  return statSync(root).uid === process.geteuid?.();
 }

@@ -47,6 +47,11 @@ export function setting(settings: Settings, ...key: string[]): unknown {
   return valueAt(decidingFile(settings, ...key)?.values, key);
 }
 
+/** A list is merged across all files. */
+export function listSetting(settings: Settings, ...key: string[]): string[] {
+  return settings.flatMap(({ values }) => asTexts(valueAt(values, key)));
+}
+
 /** A variable as the client would see it: settings beat the environment. */
 export function variable(settings: Settings, name: string): string {
   return String(setting(settings, 'env', name) ?? process.env[name] ?? '');
@@ -57,7 +62,7 @@ export function isSwitchedOn(settings: Settings, name: string): boolean {
 }
 
 export const denyRules: (settings: Settings) => string[] = memoize((settings: Settings) =>
-  settings.flatMap(({ values }) => asTexts(valueAt(values, ['permissions', 'deny']))),
+  listSetting(settings, 'permissions', 'deny'),
 );
 
 export function deniedServers(settings: Settings): string[] {
