@@ -3,6 +3,8 @@ import { filler, type Loaded } from './transcript-builder.ts';
 
 /** The demo user's setup. */
 
+export const VERSION = '2.1.358';
+export const MODELS = { opus: 'claude-opus-5-6', sonnet: 'claude-sonnet-5-6', haiku: 'claude-haiku-5-5' };
 export const PROJECTS = ['storefront', 'payments', 'handbook'] as const;
 export const HOOKS = { format: 'prettier --write "$FILE"', guard: '~/bin/check-secrets.sh', stop: 'npm run typecheck' };
 
@@ -18,7 +20,11 @@ const OWN_AGENTS = { builder: 260, linter: 190, illustrator: 340 };
 
 const toolsOf = (server: string, names: string[]): string[] => names.map((name) => `mcp__${server}__${name}`);
 
-export function loadedIn(home: string, project: string): Loaded {
+/** A style guide was pasted into one project's CLAUDE.md. */
+const PASTED = { project: 'payments', daysAgo: 16, chars: 9000 };
+
+export function loadedIn(home: string, project: string, daysAgo: number): Loaded {
+  const pasted = project === PASTED.project && daysAgo < PASTED.daysAgo ? PASTED.chars : 0;
   return {
     tools: {
       Agent: 5366,
@@ -61,7 +67,7 @@ export function loadedIn(home: string, project: string): Loaded {
     servers: { github: 1400, whiteboard: 900, 'plugin:ledger:accounts': 650 },
     instructions: {
       [path.join(home, '.claude', 'CLAUDE.md')]: 1800,
-      [path.join(home, 'code', project, 'CLAUDE.md')]: 2500 + project.length * 400,
+      [path.join(home, 'code', project, 'CLAUDE.md')]: 2500 + project.length * 400 + pasted,
     },
   };
 }

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { setupFiles } from './cast.ts';
+import { longSessions } from './long-sessions.ts';
 import { demoSession } from './sessions.ts';
-import { slug } from './transcript-builder.ts';
+import { slug, type TranscriptBuilder } from './transcript-builder.ts';
 
 const SESSIONS = 64;
 const SHOWN_HOME = '/home/demo';
@@ -16,17 +17,18 @@ export function writeFiles(root: string, files: Record<string, string>): void {
   }
 }
 
-/** Lays out a generated setup and history, which ends at the start of today. */
+function writeTranscripts(home: string, transcripts: readonly TranscriptBuilder[]): void {
+  const files = transcripts.map((transcript) => [transcript.path, String(transcript)]);
+  writeFiles(path.join(home, '.claude', 'projects'), Object.fromEntries(files));
+}
+
+const startOfToday = (): number => new Date().setHours(0, 0, 0, 0);
+
+/** Lays out a generated setup and a history of short sessions, which ends at the start of today. */
 export function writeDemoHome(home: string, sessions = SESSIONS): void {
   writeFiles(home, setupFiles(home));
-  const today = new Date().setHours(0, 0, 0, 0);
-  for (let index = 0; index < sessions; index += 1) {
-    const transcripts = demoSession(home, index, sessions, today).map((transcript) => [
-      transcript.path,
-      String(transcript),
-    ]);
-    writeFiles(path.join(home, '.claude', 'projects'), Object.fromEntries(transcripts));
-  }
+  const today = startOfToday();
+  for (let index = 0; index < sessions; index += 1) writeTranscripts(home, demoSession(home, index, sessions, today));
 }
 
 export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): Promise<T> {
@@ -35,6 +37,7 @@ export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): P
   Object.assign(process.env, { CC_TOOL_AUDIT_MANAGED_DIR: path.join(home, 'managed'), [SUBAGENT_MODEL_VARIABLE]: '' });
   try {
     writeDemoHome(home);
+    writeTranscripts(home, longSessions(home, startOfToday()));
     return await use(path.join(home, '.claude'));
   } finally {
     rmSync(home, { recursive: true, force: true });

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { digest } from '../support/digest.ts';
 import { DAY_MS } from '../support/format.ts';
-import { HOOKS, loadedIn, PROJECTS } from './cast.ts';
-import { filler, TranscriptBuilder } from './transcript-builder.ts';
+import { HOOKS, loadedIn, MODELS, PROJECTS, VERSION } from './cast.ts';
+import { diceFor } from './dice.ts';
+import { TranscriptBuilder } from './transcript-builder.ts';
 
-const MODELS = { opus: 'claude-opus-5-6', sonnet: 'claude-sonnet-5-6', haiku: 'claude-haiku-5-5' };
 const DAYS = 35;
 const COMMANDS = [
   'npm test',
@@ -17,28 +17,17 @@ const COMMANDS = [
   'sleep 20',
 ];
 
-/** Numbers from 0 to 1 that are the same for the same seed. */
-function randomFrom(seed: string): () => number {
-  let drawn = 0;
-  return () => Number.parseInt(digest(`${seed} ${++drawn}`).slice(0, 8), 16) / 2 ** 32;
-}
-
 /** One made-up session and its subagents: number `index` of `total`, spread over the five weeks before `endsAt`. */
 export function demoSession(home: string, index: number, total: number, endsAt: number): TranscriptBuilder[] {
-  const random = randomFrom(String(index));
-  const pick = <T>(choices: readonly T[]): T => choices[Math.floor(random() * choices.length)] as T;
-  const times = (most: number, step: () => void): void => {
-    for (let left = Math.ceil(random() * most); left > 0; left -= 1) step();
-  };
-  const output = (typicalChars: number): string => filler('', Math.round(typicalChars * (0.1 + random() ** 4 * 6)));
+  const { random, pick, times, output } = diceFor(String(index));
   const project = PROJECTS[index % 4] ?? PROJECTS[0];
-  const loaded = loadedIn(home, project);
   const sessionId = digest(`session ${index}`);
   const startedAt = Math.round(endsAt - DAYS * DAY_MS * (1 - (index + random() / 2) / total));
+  const loaded = loadedIn(home, project, (endsAt - startedAt) / DAY_MS);
   const main = new TranscriptBuilder({
     sessionId,
     cwd: path.join(home, 'code', project),
-    version: '2.1.358',
+    version: VERSION,
     model: MODELS.opus,
     startedAt,
   });

@@ -31,8 +31,6 @@ export interface CallOutcome {
   meanwhile?: (id: string) => void;
 }
 
-const REPLY_TOKENS = 150;
-
 /** A folder's name under `projects`. */
 export function slug(folder: string): string {
   return folder.replace(/[^A-Za-z0-9]/g, '-');
@@ -46,11 +44,14 @@ export function filler(start: string, chars: number): string {
 export class TranscriptBuilder {
   readonly rows: Fields[] = [];
   time: number;
+  /** The output of each reply from here on. */
+  replyTokens = 150;
   private serial = 0;
   private parentUuid: string | null = null;
   private cachedTokens = 0;
   private newTokens = 0;
   private lastReplyAt = 0;
+  private startupTokens: number | undefined;
 
   constructor(readonly setting: Setting) {
     this.time = setting.startedAt;
@@ -149,12 +150,12 @@ export class TranscriptBuilder {
       input_tokens: 3,
       cache_creation_input_tokens: written,
       cache_read_input_tokens: isCold ? 0 : this.cachedTokens,
-      output_tokens: REPLY_TOKENS,
+      output_tokens: this.replyTokens,
     };
     const common = { model: this.setting.model, id: this.newId('msg_'), role: 'assistant' };
     const stop_reason = blocks.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn';
     const requestId = this.newId('req_');
-    this.wait(1500 + REPLY_TOKENS * 15);
+    this.wait(1500 + this.replyTokens * 15);
     for (const block of blocks)
       this.row({
         message: { ...common, content: [block], stop_reason, usage, ...message },
@@ -162,7 +163,8 @@ export class TranscriptBuilder {
         type: 'assistant',
       });
     this.cachedTokens = usage.cache_read_input_tokens + written;
-    this.newTokens = REPLY_TOKENS;
+    this.startupTokens ??= this.cachedTokens;
+    this.newTokens = this.replyTokens;
     this.lastReplyAt = this.time;
     return this;
   }
@@ -185,6 +187,29 @@ export class TranscriptBuilder {
     this.reply([{ type: 'tool_use', id, name, input }]);
     outcome.meanwhile?.(id);
     return this.result(id, outcome);
+  }
+
+  /** The tokens that its next request would send. */
+  get context(): number {
+    return Math.round(this.cachedTokens + this.newTokens);
+  }
+
+  /** Replaces all but the startup with a summary. */
+  compact(summaryChars = 40_000): this {
+    const compactMetadata = { trigger: 'auto', preTokens: this.context };
+    this.wait(100_000).row({ type: 'system', subtype: 'compact_boundary' }, { compactMetadata });
+    this.cachedTokens = this.startupTokens ?? 0;
+    this.newTokens = summaryChars / 2.8;
+    const message = { role: 'user', content: filler('This session is being continued. ', summaryChars) };
+    return this.row({ type: 'user', message, isCompactSummary: true });
+  }
+
+  /** The refusal that the client records at a usage limit. */
+  refuse(): this {
+    const content = [{ type: 'text', text: 'You have hit your limit.' }];
+    const usage = { input_tokens: 0, output_tokens: 0 };
+    const message = { id: this.newId(), model: '<synthetic>', role: 'assistant', usage, content };
+    return this.wait(500).row({ type: 'assistant' }, { message, error: 'rate_limit', isApiErrorMessage: true });
   }
 
   hook(hookName: string, command: string, durationMs: number, fields: Fields = {}): this {

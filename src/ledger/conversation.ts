@@ -1,0 +1,49 @@
+import type { PricedRequest } from './priced-request.ts';
+
+/** Sizes are null where they were never recorded. */
+export interface Call {
+  /** Of the request that made it. */
+  position: number | null;
+  tool: string;
+  target: string | null;
+  inputChars: number | null;
+  resultChars: number | null;
+  pictures: number | null;
+  /** Its conversation's own, and inside the filter. */
+  shown: boolean;
+  fileId: number;
+  line: number;
+}
+
+export interface Addition {
+  /** Of the first request that carried it. */
+  position: number;
+  source: 'prompts' | 'injected' | 'results';
+  name: string;
+  chars: number;
+}
+
+/** A session or a subagent run, as the ledger sees it. Every list is in order of position. */
+export interface Conversation {
+  transcriptId: number;
+  /** Those that carried its context. */
+  requests: PricedRequest[];
+  /** What was billed with no context of its own: advisors, declined attempts, search fees. */
+  asides: PricedRequest[];
+  /** Made on demand, so that only one conversation's are in memory at a time. */
+  contents(): { calls: Call[]; additions: Addition[] };
+}
+
+export function conversationOf(
+  transcriptId: number,
+  billed: readonly PricedRequest[],
+  contents: Conversation['contents'],
+): Conversation {
+  const carriesContext = ({ role, context }: PricedRequest): boolean => role === 'request' && context > 0;
+  return {
+    transcriptId,
+    requests: billed.filter(carriesContext),
+    asides: billed.filter((request) => !carriesContext(request)),
+    contents,
+  };
+}
