@@ -1,5 +1,5 @@
 import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from 'chart.js';
-import type { ChartSpec } from '../src/report/page-data.ts';
+import type { ChartSpec } from '../src/report/chart.ts';
 import { printable } from '../src/support/format.ts';
 import { all } from './dom.ts';
 
@@ -63,7 +63,7 @@ function draw(canvas: HTMLCanvasElement): void {
 /** Draws the charts that are on show and not drawn yet. */
 export function drawCharts(): void {
   for (const canvas of all<HTMLCanvasElement>('canvas[data-chart]')) {
-    if (!canvas.closest('[hidden]') && !Chart.getChart(canvas)) draw(canvas);
+    if (!canvas.closest('[hidden], details:not([open])') && !Chart.getChart(canvas)) draw(canvas);
   }
 }
 

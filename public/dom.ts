@@ -12,3 +12,12 @@ export function create<Tag extends keyof HTMLElementTagNameMap>(
 ): HTMLElementTagNameMap[Tag] {
   return Object.assign(document.createElement(tag), properties);
 }
+
+/** Whether a text has every word that was typed into a search box. */
+export function matchesAll(text: string, typed: string): boolean {
+  const lowered = text.toLowerCase();
+  return typed
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lowered.includes(word));
+}

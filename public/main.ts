@@ -1,42 +1,51 @@
-import { redrawCharts } from './charts.ts';
+import templates from 'live-templates';
+import { rendererOf } from '../src/report/engine.ts';
+import type { PageData } from '../src/report/page-data.ts';
+import { drawCharts, redrawCharts } from './charts.ts';
+import { addCopyButtons, connectCopying } from './copy.ts';
 import { all } from './dom.ts';
-import { connectPlan } from './plan.ts';
+import { connectFolds } from './folds.ts';
+import { connectPicker } from './picker.ts';
 import { enhanceTables } from './tables.ts';
+import { connectTicks } from './ticks.ts';
 
-async function copy(button: HTMLElement): Promise<void> {
-  const code = button.closest('figure')?.querySelector('pre');
-  if (!code) return;
-  try {
-    await navigator.clipboard.writeText(code.textContent ?? '');
-    button.textContent = 'Copied';
-  } catch {
-    // A browser may keep the clipboard from a page that was opened from disk.
-    getSelection()?.selectAllChildren(code);
-    button.textContent = 'Selected';
+const data: PageData = JSON.parse(document.getElementById('page-data')?.textContent ?? '');
+const render = rendererOf(templates, { data, command: data.command });
+const ticked = connectTicks(data, draw);
+const project = connectPicker(data, drawProject);
+/** What each live block was last drawn from. Drawing it needlessly would take the reader's focus and selection. */
+const drawnFrom = new WeakMap<Element, string>();
+
+function enhance(root: ParentNode): void {
+  enhanceTables(root);
+  addCopyButtons(root);
+}
+
+/** Brings every block that follows the ticks up to date, with the template of `templates/live` that it names. */
+function draw(): void {
+  const state = { ticked: ticked(), project: project() };
+  for (const block of all('[data-live]')) {
+    const ids = block.dataset.ids?.split(' ');
+    const isOpen = !block.closest('details:not([open])');
+    const from = `${isOpen} ${ids?.filter((id) => state.ticked.has(id)) ?? [...state.ticked]}`;
+    if (drawnFrom.get(block) === from) continue;
+    drawnFrom.set(block, from);
+    block.innerHTML = render(`/live/${block.dataset.live}`, { ...state, ids: new Set(ids), isOpen });
   }
-  setTimeout(() => {
-    button.textContent = 'Copy';
-  }, 1500);
+  drawCharts();
 }
 
-/** Paper cannot unfold anything, and is always light. */
-function preparePrint(): void {
-  const closed = all<HTMLDetailsElement>('#findings details:not([open])');
-  for (const details of closed) details.open = true;
-  document.documentElement.classList.add('printing');
-  redrawCharts();
-  const restore = (): void => {
-    for (const details of closed) details.open = false;
-    document.documentElement.classList.remove('printing');
-    redrawCharts();
-  };
-  addEventListener('afterprint', restore, { once: true });
+function drawProject(): void {
+  const view = document.getElementById('project-view');
+  if (!view) return;
+  const wasOpen = view.querySelector('details')?.open ?? false;
+  view.innerHTML = render('/live/project', { ticked: ticked(), project: project() });
+  view.querySelector('details')?.toggleAttribute('open', wasOpen);
+  enhance(view);
 }
 
-enhanceTables();
-connectPlan(JSON.parse(document.getElementById('page-data')?.textContent ?? ''));
-document.addEventListener('click', ({ target }) => {
-  if (target instanceof HTMLElement && 'copy' in target.dataset) void copy(target);
-});
+enhance(document);
+draw();
+connectCopying();
+connectFolds(draw);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redrawCharts);
-addEventListener('beforeprint', preparePrint);

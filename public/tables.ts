@@ -1,5 +1,5 @@
 import { number } from '../src/support/format.ts';
-import { all, create } from './dom.ts';
+import { all, create, matchesAll } from './dom.ts';
 
 function orderOf(row: HTMLTableRowElement, column: number): number | string {
   const cell = row.cells[column];
@@ -55,21 +55,23 @@ function addFilterAndFold(block: HTMLElement, rows: HTMLElement[]): void {
   }
 
   filter.addEventListener('input', () => {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    for (const row of rows) row.hidden = !words.every((word) => row.textContent?.toLowerCase().includes(word));
+    for (const row of rows) row.hidden = !matchesAll(row.textContent ?? '', filter.value);
     show();
   });
   fold.addEventListener('click', () => {
+    const before = fold.getBoundingClientRect().top;
     unfolded = !unfolded;
     show();
+    // New rows are read on from where the reader is. When rows go, the button stays under the pointer.
+    if (!unfolded) scrollBy(0, fold.getBoundingClientRect().top - before);
   });
   heading?.after(filter);
   block.querySelector('.scroll, .sessions')?.after(fold, status);
   show();
 }
 
-export function enhanceTables(): void {
-  for (const block of all('.table')) {
+export function enhanceTables(root: ParentNode): void {
+  for (const block of all('.table', root)) {
     const rows = all('tbody tr, .sessions > details', block);
     const table = block.querySelector('table');
     if (table && rows.length > 1) makeSortable(table);

@@ -30,6 +30,7 @@ const builds = await Promise.all([
     bundle: true,
     minify: true,
     target: 'es2022',
+    plugins: [compileTemplates],
     outdir: 'dist/public',
     metafile: true,
   }),

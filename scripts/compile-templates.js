@@ -4,7 +4,14 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { Eta } from 'eta';
 
-const HELPERS = './src/report/template-helpers.ts';
+/** The command has every template. The page's script has those that it draws again, and the parts that they include. */
+const MODULES = {
+  'compiled-templates': { helpers: './src/report/template-helpers.ts', files: /\.eta$/ },
+  'live-templates': {
+    helpers: './src/report/live-helpers.ts',
+    files: /^(live.[\w-]+|parts.(chart|code|grid|path))\.eta$/,
+  },
+};
 
 async function exportsOf(file) {
   const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm', write: false, metafile: true };
@@ -12,24 +19,24 @@ async function exportsOf(file) {
   return Object.values(metafile.outputs)[0].exports;
 }
 
-async function templatesModule() {
-  const eta = new Eta({ functionHeader: 'const { result, command, projectName } = this.page;' });
+async function templatesModule({ helpers, files }) {
+  const eta = new Eta({ functionHeader: 'const { result, data, command, projectName } = this.page;' });
   const functions = readdirSync('templates', { recursive: true })
-    .filter((file) => file.endsWith('.eta'))
+    .filter((file) => files.test(file))
     .sort()
     .map((file) => {
       const name = `/${file.replaceAll(path.sep, '/').replace(/\.eta$/, '')}`;
       return `'${name}'(it, options) { ${eta.compileToString(readFileSync(path.join('templates', file), 'utf8'))} }`;
     });
-  return `import { ${await exportsOf(HELPERS)} } from '${HELPERS}'; export default { ${functions} };`;
+  return `import { ${await exportsOf(helpers)} } from '${helpers}'; export default { ${functions} };`;
 }
 
 export const compileTemplates = {
   name: 'compile-templates',
   setup(bundler) {
-    bundler.onResolve({ filter: /^compiled-templates$/ }, ({ path }) => ({ path, namespace: 'eta' }));
-    bundler.onLoad({ filter: /./, namespace: 'eta' }, async () => ({
-      contents: await templatesModule(),
+    bundler.onResolve({ filter: /^(compiled|live)-templates$/ }, ({ path }) => ({ path, namespace: 'eta' }));
+    bundler.onLoad({ filter: /./, namespace: 'eta' }, async ({ path }) => ({
+      contents: await templatesModule(MODULES[path]),
       resolveDir: '.',
     }));
   },

@@ -8,6 +8,14 @@ export interface Context extends Evidence {
 /** Among faults, these come before any count of failed runs. */
 export const URGENCY = { settingsIgnored: 4e9, historyAtRisk: 3e9, missedSinceRemoval: 2e9, noEffect: 1e9 };
 
+/** Somewhere to look. */
+export interface Location {
+  file: string | null;
+  line?: number | null;
+  /** The file is no longer on disk. */
+  gone?: boolean;
+}
+
 /** Something to do. Findings are ranked within a unit, never across units. */
 export interface Finding {
   title: string;
@@ -18,6 +26,12 @@ export interface Finding {
   impact: string;
   /** What to do, where no action does it. */
   advice?: string;
+  /** What follows the program's name in a command that mends it. */
+  command?: string;
+  /** The files that the advice speaks of, each under its label. */
+  locations?: Record<string, Location>;
+  /** The id of the element that holds its evidence, where that is narrower than its audit's section. */
+  anchor?: string;
   actions?: string[];
 }
 

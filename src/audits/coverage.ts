@@ -76,10 +76,11 @@ function run(context: Context) {
 type Data = DataOf<typeof run>;
 
 export const KEEP_HISTORY = {
-  hook: JSON.stringify({
-    hooks: { SessionEnd: [{ hooks: [{ type: 'command', command: 'cc-tool-audit ingest', timeout: 60 }] }] },
-  }),
-  cron: '0 12 * * * cc-tool-audit ingest',
+  hook: (command: string): string =>
+    JSON.stringify({
+      hooks: { SessionEnd: [{ hooks: [{ type: 'command', command: `${command} ingest`, timeout: 60 }] }] },
+    }),
+  cron: (command: string): string => `0 12 * * * ${command} ingest`,
 };
 
 function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceLastIngest } }: Data): Finding[] {
@@ -104,7 +105,7 @@ function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceL
       title: 'History is close to being lost',
       evidence: `the last ingest was ${counted(daysSinceLastIngest ?? 0, 'day')} ago, and the client deletes transcripts after ${retentionDays}`,
       impact: 'ingest more often',
-      advice: `Add this hook to your settings: ${KEEP_HISTORY.hook} Or this cron entry: ${KEEP_HISTORY.cron}`,
+      advice: `Add this hook to your settings: ${KEEP_HISTORY.hook('cc-tool-audit')} Or this cron entry: ${KEEP_HISTORY.cron('cc-tool-audit')}`,
     },
   ];
   return candidates.filter((finding) => finding !== false);

@@ -1,4 +1,4 @@
-import type { CellFormat } from '../audits/audit.ts';
+import type { CellFormat, Location } from '../audits/audit.ts';
 import { groupBy, memoize, unique } from '../support/collections.ts';
 import { baseName, date, dateTime, duration, number, percent, usd } from '../support/format.ts';
 
@@ -10,17 +10,15 @@ export interface Cell {
   title?: string;
   /** The points of a sparkline. */
   points?: string;
+  /** A file, with its line where one is known, that can be copied. */
+  location?: Location;
 }
 
 export const NUMERIC_FORMATS: ReadonlySet<CellFormat> = new Set(['number', 'percent', 'usd', 'duration']);
 const LONGEST_PATH = 44;
+const ABSOLUTE_PATH = /^(?:[A-Za-z]:)?[/\\]/;
 
-/** A long table gets a filter, and folds to ten rows. Hiding only a few would not be worth a click. */
-export function tableClass(rows: readonly unknown[]): string {
-  return rows.length > 13 ? 'table long' : 'table';
-}
-
-function shortPath(path: string): Cell {
+export function shortPath(path: string): Cell {
   const segments = path.length > LONGEST_PATH ? path.split(/(?=[/\\])/) : [];
   if (segments.length < 3) return { text: path };
   const lastTwo = segments.slice(-2).join('');
@@ -73,7 +71,9 @@ export function cellOf(
     case 'time':
       return { text: (format === 'date' ? date : dateTime)(text), order: Date.parse(text) };
     case 'path':
-      return shortPath(text);
+      if (!ABSOLUTE_PATH.test(text)) return shortPath(text);
+      // A row's `line` and `gone` are those of its `file`.
+      return { text, location: field === 'file' ? (row as unknown as Location) : { file: text } };
     case 'project':
       return { text: projectName(text), title: text };
     case 'owner':

@@ -1,6 +1,6 @@
 import type { Finding } from '../audits/audit.ts';
 import type { AuditResult } from '../audits/result.ts';
-import { baseName, counted, span } from '../support/format.ts';
+import { baseName, counted, shellWord, span } from '../support/format.ts';
 
 /** Status is shown by shape as well as by colour: something to save, something broken, something wasteful. */
 export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●', times: '●' };
@@ -12,4 +12,20 @@ export function headline({ coverage: { from, to, sessions, subagents, filter } }
     `${counted(sessions, 'session')}, ${counted(subagents, 'subagent run')}`,
   ];
   return parts.filter(Boolean).join(' · ');
+}
+
+/** A day as the command line takes it, in the machine's time zone. */
+function optionDay(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** The report's filters, as they are typed. */
+export function filterOptions({ coverage: { filter } }: AuditResult): string[] {
+  const options = [
+    filter.since && `--since ${optionDay(Date.parse(filter.since))}`,
+    // The filter ends where the day after the one that was named begins.
+    filter.until && `--until ${optionDay(Date.parse(filter.until) - 1)}`,
+    filter.project && `--project ${shellWord(filter.project)}`,
+  ];
+  return options.flatMap((option) => option || []);
 }

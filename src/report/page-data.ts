@@ -1,42 +1,49 @@
 import type { Change } from '../plan/action.ts';
-import { groupOf, PART_GROUPS, type PartGroup } from '../plan/part-groups.ts';
-import { type PlannedStartup, savingsByPart } from '../plan/predict.ts';
+import type { PlannedPart } from '../plan/predict.ts';
 
-/** What the page's script works from. This file is all that it shares with the renderer. */
+/**
+ * What the page's script works from. Hundreds of projects repeat the same files and parts, so each is listed once, and
+ * is named elsewhere by its index.
+ */
 export interface PageData {
   command: string;
-  actions: (Change & { id: string })[];
-  startups: (PlannedStartup & { tokens: number; verdict: string })[];
+  /** The command that prints a table under this report's filters. */
+  query: string;
+  files: string[];
+  parts: Omit<PlannedPart, 'tokens'>[];
+  /** One a tick. */
+  choices: Choice[];
+  /** The plain rule for every tool, also where the plan has a switch that saves more. */
+  denials: Choice[];
+  /** Dearest first. */
+  projects: ProjectView[];
+  /** The project that the picker starts at. */
+  leadProject: number;
 }
 
-/** A bar chart. Each series has a value for each label. */
-export interface ChartSpec {
-  unit: string;
-  labels: string[];
-  series: { name: string; values: number[] }[];
-  /** Labels run along the bottom, as dates do. */
-  upright?: boolean;
+/** One decision, however many files it writes. */
+export interface Choice {
+  id: string;
+  kind: string;
+  /** A bare `apply` takes it, and so it starts ticked. */
+  isStartup: boolean;
+  writes: { change: Omit<Change, 'file'>; files: number[] }[];
 }
 
-export interface Segment {
-  group: PartGroup;
-  label: string;
-  tokens: number;
+export interface ProjectView {
+  project: string;
+  sessions: number;
+  usd: number | null;
+  answer: string;
+  /** Null where no session of the period made a fresh first request. */
+  request: {
+    note: string;
+    tokens: number;
+    listingBudget: number | null;
+    parts: number[];
+    partTokens: number[];
+  } | null;
 }
 
-/** The startup bar, as it would be with the chosen actions. */
-export function segmentsOf(startup: PlannedStartup, chosen: Iterable<string>): Segment[] {
-  const savings = savingsByPart(startup, new Set(chosen));
-  return (Object.entries(PART_GROUPS) as [PartGroup, string][]).map(([group, label]) => ({
-    group,
-    label,
-    tokens: startup.parts.reduce(
-      (total, part, index) => total + (groupOf(part) === group ? part.tokens - (savings[index]?.tokens ?? 0) : 0),
-      0,
-    ),
-  }));
-}
-
-export function applyCommand(command: string, ids: readonly string[]): string {
-  return ids.length > 0 ? `${command} apply ${ids.join(' ')}` : 'Tick an action first.';
-}
+export const tickedAtFirst = ({ choices }: PageData): Set<string> =>
+  new Set(choices.filter(({ isStartup }) => isStartup).map(({ id }) => id));

@@ -8,13 +8,17 @@ import { reportFileFor, writeReport } from '../report-file.ts';
 import { summaryOf } from '../summary.ts';
 import { notice, print, printJson } from '../terminal.ts';
 
-/** The command that reaches the same history again. A report for sharing leaves the paths out. */
+/**
+ * The command that reaches the same history again. A demo, or a report for sharing, is not about its reader's setup, so
+ * its commands keep the option with which all that would write there is refused.
+ */
 function commandFor({ configDir = [], db, redact, demo }: Options): string {
+  if (demo || redact) return `cc-tool-audit ${demo ? '--demo' : '--redact'}`;
   const option = (name: string, value: string): string => `--${name} ${shellWord(path.resolve(value))}`;
-  const places =
-    redact || demo
-      ? []
-      : [...configDir.map((dir) => option('config-dir', dir)), ...(db === undefined ? [] : [option('db', db)])];
+  const places = [
+    ...configDir.map((dir) => option('config-dir', dir)),
+    ...(db === undefined ? [] : [option('db', db)]),
+  ];
   return ['cc-tool-audit', ...places].join(' ');
 }
 

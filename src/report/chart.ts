@@ -1,0 +1,34 @@
+/** What `public/charts.ts` draws. Each series has a value for each label. */
+export interface ChartSpec {
+  unit: string;
+  labels: string[];
+  series: { name: string; values: number[] }[];
+  /** Labels run along the bottom, as dates do. */
+  upright?: boolean;
+}
+
+/** A bar chart as it is declared: a bar a row, stacked by series. */
+export interface Bars<Row> {
+  title: string;
+  unit: string;
+  rows: readonly Row[];
+  label: (row: Row) => string;
+  series: Record<string, (row: Row) => number>;
+  upright?: boolean;
+}
+
+/** Null where there would be a single bar of a single colour, which shows nothing. */
+export function barChart<Row>({
+  unit,
+  upright,
+  rows,
+  label,
+  series,
+}: Bars<Row>): { spec: ChartSpec; height: number } | null {
+  const stacked = Object.entries(series).map(([name, value]) => ({ name, values: rows.map(value) }));
+  if (rows.length * stacked.length < 2) return null;
+  return {
+    spec: { unit, upright, labels: rows.map(label), series: stacked },
+    height: upright ? 240 : 64 + rows.length * 24 + (stacked.length > 1 ? 36 : 0),
+  };
+}

@@ -1,0 +1,103 @@
+/* The charts whose bars are not rows of a table as they stand. */
+import type { AuditResult } from '../../audits/result.ts';
+import { count, groupBy, ranked, sum } from '../../support/collections.ts';
+import type { Bars } from '../chart.ts';
+
+export function useChart({
+  tools,
+  skills,
+  agents,
+  servers,
+  plugins,
+}: AuditResult): Bars<[string, { calls: number }[]]> {
+  const isLoaded = ({ loadedSessions }: { loadedSessions: number }): boolean => loadedSessions > 0;
+  const kinds = {
+    Tools: tools.filter((tool) => tool.state === 'loaded-unused' || (tool.state === 'used' && isLoaded(tool))),
+    Skills: skills.filter(isLoaded),
+    'Agent types': agents.filter(isLoaded),
+    'MCP servers': servers.filter(isLoaded),
+    Plugins: plugins.filter(isLoaded),
+  };
+  return {
+    title: 'What was loaded, used and unused',
+    unit: 'How many are known to have been loaded in this period',
+    rows: Object.entries(kinds).filter(([, items]) => items.length > 0),
+    label: ([kind]) => kind,
+    series: {
+      Used: ([, items]) => count(items, ({ calls }) => calls > 0),
+      'Never called': ([, items]) => count(items, ({ calls }) => calls === 0),
+    },
+  };
+}
+
+export function modelChart({ subagents }: AuditResult): Bars<AuditResult['subagents']['byFamily'][number]> {
+  return {
+    title: 'Runs by model and work',
+    unit: 'Runs',
+    rows: subagents.byFamily,
+    label: ({ family }) => family,
+    series: {
+      'File and shell work': ({ mechanical, leaks }) => mechanical - leaks,
+      'Other or unknown work': ({ runs, mechanical }) => runs - mechanical,
+      'Leaks: file and shell work on an inherited top-tier model': ({ leaks }) => leaks,
+    },
+  };
+}
+
+export function timeChart({ time: { activeMs, split } }: AuditResult): Bars<AuditResult['time']['split'][number]> {
+  const [unit, unitMs] = activeMs > 36e6 ? ['Hours', 36e5] : activeMs > 6e5 ? ['Minutes', 6e4] : ['Seconds', 1e3];
+  return {
+    title: 'Active time',
+    unit,
+    rows: activeMs > 0 ? split : [],
+    label: ({ activity }) => activity,
+    series: { [unit]: ({ ms }) => Number((ms / unitMs).toPrecision(3)) },
+  };
+}
+
+export function failureChart({ failures }: AuditResult): Bars<{ cause: string; calls: number }> {
+  const causes = [...groupBy(failures, ({ cause }) => cause)].map(([cause, rows]) => ({
+    cause,
+    calls: sum(rows, (row) => row.count),
+  }));
+  return {
+    title: 'Failed calls by cause',
+    unit: 'Failed calls',
+    rows: ranked(
+      causes,
+      ({ calls }) => calls,
+      ({ cause }) => cause,
+    ),
+    label: ({ cause }) => cause,
+    series: { Calls: ({ calls }) => calls },
+  };
+}
+
+export function coverageChart({
+  coverage,
+}: AuditResult): Bars<{ what: string; all: number; estimated: number; unknown: number }> {
+  const { sessions, subagents, requests } = coverage;
+  const rows = [
+    {
+      what: 'Sessions: loaded tools',
+      all: sessions,
+      estimated: coverage.sessionsFromTable,
+      unknown: coverage.sessionsWithoutSchemas,
+    },
+    { what: 'Subagent runs: work', all: subagents, estimated: 0, unknown: coverage.subagentsWithoutTranscript },
+    { what: 'Requests: output', all: requests, estimated: coverage.unfinishedRequests, unknown: 0 },
+    { what: 'Requests: price', all: requests, estimated: 0, unknown: coverage.unpricedRequests },
+  ];
+  const percentOf = (part: number, all: number): number => Math.round((part / all) * 1000) / 10;
+  return {
+    title: 'What the transcripts record',
+    unit: 'Percent',
+    rows: rows.filter(({ all }) => all > 0),
+    label: ({ what }) => what,
+    series: {
+      Known: ({ all, estimated, unknown }) => 100 - percentOf(estimated, all) - percentOf(unknown, all),
+      'Estimated, or a lower bound': ({ all, estimated }) => percentOf(estimated, all),
+      Unknown: ({ all, unknown }) => percentOf(unknown, all),
+    },
+  };
+}
