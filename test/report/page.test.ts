@@ -1,99 +1,71 @@
-import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { chromiumPath, launchChromium } from '../support/chromium.js';
+import { beforeAll, expect, test } from 'vitest';
 import { agentFile, Home, MODELS, skillFile, TOOLS } from '../support/home.ts';
+import { column, copied, drawn, finding, inChromium, open, paintedShares, unfold } from './browser.ts';
 
-if (!chromiumPath && process.env.CI) throw new Error('CI must have Chromium on PATH.');
-if (!chromiumPath) process.stderr.write('Skipping the browser tests: there is no Chromium on PATH.\n');
+const PHONE = { colorScheme: 'dark', viewport: { width: 375, height: 800 } };
 
-describe.skipIf(!chromiumPath)('the report in Chromium', () => {
+inChromium('the page', () => {
   const demo = new Home();
-  let browser;
   let result;
-  beforeAll(async () => {
+  beforeAll(() => {
     result = demo.audit('--demo', '--out', 'report.html');
-    browser = await launchChromium();
   });
-  afterAll(() => browser?.close());
 
-  /** Opens a report from disk. Any console message, page error, dialog or request fails the test. */
-  async function open(home = demo, options = {}) {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-    const url = pathToFileURL(home.path('report.html')).href;
-    const noise = [];
-    for (const event of ['console', 'pageerror', 'dialog'])
-      page.on(event, (what) => noise.push(what.text?.() ?? String(what)));
-    page.on('request', (request) => request.url() !== url && noise.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(noise).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  }
-
-  const paintedShares = (page) =>
-    page.locator('canvas:visible').evaluateAll((canvases) =>
-      canvases.map((canvas) => {
-        const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-        return data.filter((value, index) => index % 4 === 3 && value > 0).length / (data.length / 4);
-      }),
-    );
-  const column = (page, table, index) =>
-    page.locator(`[data-table="${table}"] tbody tr:visible td:nth-child(${index})`).allTextContents();
-
-  test('the first screen has the verdict, both bars and five findings, and the charts are drawn', async () => {
-    const page = await open();
-    expect(await page.textContent('.verdict')).toBe(result.verdict);
+  test('it opens as the verdict, five findings and six chapters, each with an answer and a picture', async () => {
+    const page = await open(demo);
+    expect((await page.innerText('.verdict')).replace(/\s+/g, ' ')).toBe(result.verdict);
     expect(await page.locator('.finding:visible').count()).toBe(5);
     const last = await page.locator('.finding:visible').last().boundingBox();
     expect(last.y + last.height).toBeLessThan(800);
-    const shares = await paintedShares(page);
-    expect(shares.length).toBeGreaterThanOrEqual(7);
-    expect(Math.min(...shares)).toBeGreaterThan(0.05);
+    expect(await page.locator('.chapter h2').allTextContents()).toEqual([
+      'Loaded and unused',
+      'Startup',
+      'Subagents',
+      'Spend',
+      'Friction',
+      'Coverage',
+    ]);
+    for (const chapter of await page.locator('.chapter').all()) {
+      expect(await chapter.locator('p.answer:visible').allTextContents()).toEqual([expect.stringMatching(/.{20}\.$/)]);
+      expect(await chapter.locator(':is(canvas, .stacks):visible').count()).toBe(1);
+    }
+    expect(await page.locator('table:visible').count()).toBe(0);
+    expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBeLessThan(6000);
     expect(await page.getAttribute('meta[http-equiv]', 'content')).toMatch(/^default-src 'none'; script-src 'sha256-/);
   });
 
-  test('ticking updates the after bar, the JSON and the command', async () => {
-    const page = await open();
-    const after = async () => Number((await page.textContent('#bar-after output')).replace(/\D/g, ''));
-    const [{ tokens, savedTokens }] = result.startup;
-    expect(await after()).toBe(tokens - savedTokens);
-    await page.getByLabel('Include: Switch off Workflow').uncheck();
-    await page.getByLabel('Include: Pin builder').check();
-    expect(await after()).toBe(tokens - savedTokens + result.actions[0].savedTokens);
-    expect(await page.textContent('#apply-command')).toMatch(
-      /^cc-tool-audit apply deny-tool:ScheduleWakeup .*pin-model:builder$/,
-    );
-    const snippets = await page.locator('#snippets pre').allTextContents();
-    expect(Object.keys(JSON.parse(snippets[0])).sort()).toEqual(['deniedMcpServers', 'permissions', 'skillOverrides']);
-    expect(snippets.at(-1)).toBe('model: sonnet');
+  test('every answer is on the page, and every chart is drawn once its fold is open', async () => {
+    const page = await open(demo);
+    await unfold(page);
+    const text = await page.textContent('main');
+    const missing = Object.entries(result.answers).filter(([, answer]) => !text.includes(answer));
+    // Nothing has been applied.
+    expect(missing.map(([section]) => section)).toEqual(['follow-up']);
+    const shares = await paintedShares(page);
+    expect(shares.length).toBeGreaterThanOrEqual(8);
+    expect(Math.min(...shares)).toBeGreaterThan(0.03);
   });
 
-  test('one action of a finding can be left out', async () => {
-    const page = await open();
-    await page.click('#more-findings > summary');
-    await page.getByText(/unused skills by name only/).click();
-    await page.getByLabel('trim-skill:dataviz').uncheck();
-    expect(await page.textContent('#apply-command')).not.toContain('dataviz');
-    expect(await page.getByLabel(/^Include: List/).evaluate(({ indeterminate }) => indeterminate)).toBe(true);
-  });
-
-  test('the project picker switches the verdict, the bars and the startup view', async () => {
-    const page = await open();
-    await page.selectOption('#startup-project', 'payments');
-    const { tokens } = result.startup.find(({ project }) => project.endsWith('payments'));
-    expect(await page.textContent('.verdict')).toContain('payments');
-    expect(await page.textContent('#bar-now output')).toBe(`${tokens.toLocaleString('en-US')} tokens`);
-    expect(await page.locator('[data-project]:visible').allTextContents()).toEqual([
-      expect.stringContaining('payments/CLAUDE.md'),
-    ]);
-    expect(Math.min(...(await paintedShares(page)))).toBeGreaterThan(0.05);
+  test('every link stays in the file, and a finding’s opens the folds on the way to its evidence', async () => {
+    const page = await open(demo);
+    const targets = await page.locator('a').evaluateAll((links) => links.map((link) => link.getAttribute('href')));
+    for (const target of new Set(targets)) expect([target, await page.locator(target).count()]).toEqual([target, 1]);
+    const hook = finding(page, 'hook fails');
+    await hook.locator('summary').click();
+    for (const _ of ['first', 'again, after it was closed']) {
+      await hook.getByText('See the evidence').click();
+      await drawn(page);
+      const { y } = await page.locator('[data-table="hooks"]').boundingBox();
+      expect(y).toBeGreaterThan(0);
+      expect(y).toBeLessThan(800);
+      await page.click('#hooks > summary');
+    }
   });
 
   test('tables fold, filter and sort', async () => {
-    const page = await open();
+    const page = await open(demo);
+    await page.click('#tools > summary');
     const tools = page.locator('[data-table="tools"]');
     expect(await column(page, 'tools', 1)).toHaveLength(10);
     await tools.getByRole('button', { name: /Show all/ }).click();
@@ -107,63 +79,98 @@ describe.skipIf(!chromiumPath)('the report in Chromium', () => {
     expect((await column(page, 'tools', 1))[0]).toBe('Agent');
   });
 
+  test('"Show fewer" stays under the pointer', async () => {
+    const page = await open(demo);
+    await page.click('#tools > summary');
+    const button = page.locator('[data-table="tools"] .fold');
+    await button.click();
+    await button.evaluate((element) => element.scrollIntoView({ block: 'center' }));
+    const before = await button.boundingBox();
+    await button.click();
+    await drawn(page);
+    expect(await column(page, 'tools', 1)).toHaveLength(10);
+    expect(Math.abs((await button.boundingBox()).y - before.y)).toBeLessThan(2);
+  });
+
   test('a session can be found, and opens to its tools and subagents', async () => {
-    const page = await open();
-    await page.getByLabel('Filter: Sessions').fill('payments linter');
-    const session = page.locator('.sessions > details:visible').first();
+    const page = await open(demo);
+    await page.click('#sessions > summary');
+    const sessions = page.locator('[data-table="sessions"]');
+    await sessions.getByRole('searchbox').fill('payments linter');
+    const session = sessions.locator('details:visible').first();
     await session.locator('summary').click();
     expect(await session.innerText()).toMatch(/payments.*Agent \d.*linter on Haiku 5.5 \(frontmatter\)/s);
   });
 
-  test('it works from the keyboard, copies, and links to every section', async () => {
-    const page = await open(demo, { permissions: ['clipboard-read', 'clipboard-write'] });
-    for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'Enter']) await page.keyboard.press(key);
-    expect(await page.textContent('#apply-command')).not.toContain('deny-tool:Workflow');
-    await page.locator('.finding [data-copy]').first().press('Enter');
-    await page.getByText('Copied').waitFor();
-    expect(JSON.parse(await page.evaluate(() => navigator.clipboard.readText()))).toEqual({ disableWorkflows: true });
-    expect(
-      await page.locator('a').evaluateAll((links) => links.filter(({ hash }) => !document.querySelector(hash)).length),
-    ).toBe(0);
+  test('an example’s file and line can be copied whole', async () => {
+    const page = await open(demo);
+    await page.click('#failures > summary');
+    const [{ file, line }] = result.failures;
+    expect(await copied(page, page.locator('[data-table="failures"] tbody tr').first())).toBe(`${file}:${line}`);
   });
 
   test('it reads without JavaScript', async () => {
     const page = await open(demo, { javaScriptEnabled: false });
+    await page.click('#tools > summary');
     expect(await column(page, 'tools', 1)).toHaveLength(result.tools.length);
     expect(await page.locator(':is(input, select, canvas, button):visible').count()).toBe(0);
-    expect(await page.textContent('#apply-command')).toContain('deny-tool:Workflow');
+    expect(await page.textContent('#apply-command')).toBe('cc-tool-audit --demo apply');
   });
 
-  test('it prints with its findings open, and closes them again', async () => {
-    const page = await open();
+  test('it prints every fold and every row, and closes the folds again', async () => {
+    const page = await open(demo);
     await page.evaluate(() =>
-      addEventListener('beforeprint', () =>
-        Object.assign(window, { closedInPrint: document.querySelectorAll('#findings details:not([open])').length }),
-      ),
+      addEventListener('beforeprint', () => {
+        const blank = [...document.querySelectorAll('canvas:not([width], .sessions canvas)')];
+        const closed = document.querySelectorAll('details:not([open], .sessions details)');
+        Object.assign(window, { missingInPrint: blank.length + closed.length });
+      }),
     );
     expect((await page.pdf()).length).toBeGreaterThan(50_000);
-    expect(
-      await page.evaluate(() => [window.closedInPrint, document.querySelectorAll('#findings [open]').length]),
-    ).toEqual([0, 0]);
+    expect(await page.evaluate(() => [window.missingInPrint, document.querySelectorAll('[open]').length])).toEqual([
+      0, 0,
+    ]);
+    await unfold(page);
+    // The width of A4 within its margins.
+    await page.setViewportSize({ width: 718, height: 800 });
+    await page.emulateMedia({ media: 'print' });
+    expect(await column(page, 'tools', 1)).toHaveLength(result.tools.length);
+    expect(await page.locator('tbody tr:not(:visible), .sessions > :not(:visible)').count()).toBe(0);
+    const cutOff = await page
+      .locator('.scroll')
+      .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel));
+    expect(cutOff).toEqual([]);
+  });
+
+  test('on a phone a row’s name stays while its table scrolls, and leaves room for the rest', async () => {
+    const page = await open(demo, PHONE);
+    await unfold(page);
+    const names = await page.locator('.scroll:visible').evaluateAll((boxes) =>
+      boxes
+        .filter((box) => box.scrollWidth > box.clientWidth)
+        .map((box) => {
+          box.scrollLeft = box.scrollWidth;
+          const { left, width } = box.querySelector('td').getBoundingClientRect();
+          return { table: box.ariaLabel, moved: Math.abs(left - box.getBoundingClientRect().left), width };
+        }),
+    );
+    expect(names.length).toBeGreaterThan(10);
+    expect(names.filter(({ moved, width }) => moved > 1 || width > 170)).toEqual([]);
   });
 
   test.each([
-    ['light', 1280],
-    ['dark', 375],
-  ])('in %s at %d pixels it fits, and axe finds nothing serious', async (colorScheme, width) => {
-    const page = await open(demo, { colorScheme, viewport: { width, height: 800 } });
-    await page.locator('details').evaluateAll((all) => all.map((details) => details.setAttribute('open', '')));
+    ['a desk', {}],
+    ['a phone in dark mode', PHONE],
+  ])('on %s it fits, and axe finds nothing', async (_, options) => {
+    const page = await open(demo, options);
+    await unfold(page);
     await page.evaluate(axe.source);
-    const { violations } = await page.evaluate('axe.run()');
-    expect(
-      violations
-        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .map(({ id, nodes }) => [id, nodes[0].html]),
-    ).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    const { violations } = await page.evaluate('axe.run({ resultTypes: ["violations"] })');
+    expect(violations.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize().width);
   });
 
-  test('hostile names stay text', async () => {
+  test('hostile names stay text, also where the browser draws them', async () => {
     const name = `<img src=x onerror=alert(1)>"'<!--<script>`;
     const tool = `</script>${name}\n\u001b[31m`;
     const home = new Home().write({
@@ -182,24 +189,27 @@ describe.skipIf(!chromiumPath)('the report in Chromium', () => {
         { project },
       );
     }
-    const { actions } = home.audit('--out', 'report.html');
+    home.ok('--out', 'report.html');
     const page = await open(home);
-    await page.selectOption('#lead-project', { index: 1 });
-    expect([await page.locator('img').count(), await page.locator('script').count()]).toEqual([0, 2]);
+    await unfold(page);
+    for (const index of [0, 1]) {
+      await page.selectOption('#project', { index });
+      expect([await page.locator('img').count(), await page.locator('script').count()]).toEqual([0, 2]);
+    }
+    for (const box of await page.getByLabel(/^Include/).all()) await box.check();
     expect(await column(page, 'tools', 1)).toContain(`</script>${name}\n\\u001b[31m`);
     expect(JSON.parse(await page.locator('#snippets pre').first().textContent()).skillOverrides).toEqual({
       [name]: 'name-only',
     });
-    expect(actions).toHaveLength(3);
-    expect(await page.textContent('#apply-command')).toMatch(/^[\w @:./-]+$/);
+    expect(await page.textContent('#apply-command')).toMatch(/^(?:[\w @:./-]| && )+pin-model(?:[\w @:./-]| && )+$/);
   });
 
   test('with one bare session, every section says why it is empty', async () => {
     const home = new Home().days(1, {}, undefined, { version: '1.0.50' });
-    home.ok('--out', 'report.html');
+    const { answers } = home.audit('--out', 'report.html');
     const page = await open(home);
-    const answers = await page.locator('section > .answer').allTextContents();
-    expect(answers.filter((answer) => /^\w.{20,}\.$/.test(answer))).toHaveLength(17);
+    await unfold(page);
+    expect(Object.values(answers).filter((answer) => !/^[\w$].{20,}\.$/.test(answer))).toEqual([]);
     expect(await page.innerText('main')).not.toMatch(/undefined|null|NaN|Infinity|1970/);
   });
 });
