@@ -4,5 +4,5 @@ export * from '../support/format.ts';
 export { shortPath } from './cells.ts';
 export { barChart } from './chart.ts';
 export { LIMITS, tableClass } from './grid.ts';
-export { applyCommand, fileCount, snippetsFor } from './selection.ts';
+export { fileCount, namingCommand, planCommand, snippetsFor } from './selection.ts';
 export { partsGrid, startupStacks } from './views/first-request.ts';

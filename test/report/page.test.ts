@@ -201,7 +201,7 @@ inChromium('the page', () => {
     expect(JSON.parse(await page.locator('#snippets pre').first().textContent()).skillOverrides).toEqual({
       [name]: 'name-only',
     });
-    expect(await page.textContent('#apply-command')).toMatch(/^(?:[\w @:./-]| && )+pin-model(?:[\w @:./-]| && )+$/);
+    expect(await page.textContent('#apply-command')).toMatch(/^[\w @:./-]+pin-model[\w @:./-]+$/);
   });
 
   test('with one bare session, every section says why it is empty', async () => {

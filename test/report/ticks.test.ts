@@ -41,7 +41,7 @@ const tickedIds = (page) =>
   page.locator('[data-ticks]:checked').evaluateAll((boxes) => boxes.map(({ dataset }) => dataset.ticks).sort());
 
 function run(home, command) {
-  for (const one of command.split(' && ')) home.ok(...one.split(' ').slice(1), '--yes');
+  return home.ok(...command.split(' ').slice(1), '--yes');
 }
 
 inChromium('ticks', () => {
@@ -55,16 +55,17 @@ inChromium('ticks', () => {
     expect(await commandOf(page)).toBe('cc-tool-audit apply --except deny-tool:Workflow');
     await page.getByLabel('Include: Pin builder').check();
     expect(await commandOf(page)).toBe(
-      'cc-tool-audit apply --except deny-tool:Workflow && cc-tool-audit apply pin-model:builder',
+      'cc-tool-audit apply deny-tool:ScheduleWakeup deny-tool:ListAgents trim-skill pin-model:builder',
     );
     await page.getByLabel('Include: Pin builder').uncheck();
     await page.getByLabel('Include: Switch off Workflow').check();
     await page.getByLabel(/Include: List 6/).uncheck();
     expect(await commandOf(page)).toBe('cc-tool-audit apply --except trim-skill');
-    await page.getByLabel('Include: Switch off Workflow').uncheck();
-    await page.getByLabel('Include: Switch off ListAgents').uncheck();
-    expect(await commandOf(page)).toBe('cc-tool-audit apply deny-tool:ScheduleWakeup');
-    await page.getByLabel('Include: Switch off ScheduleWakeup').uncheck();
+    await page.getByLabel('trim-skill:gamma').check();
+    for (const tool of ['Workflow', 'ListAgents', 'ScheduleWakeup'])
+      await page.getByLabel(`Include: Switch off ${tool}`).uncheck();
+    expect(await commandOf(page)).toBe('cc-tool-audit apply trim-skill:gamma');
+    await page.getByLabel('trim-skill:gamma').uncheck();
     expect(await page.locator('#apply-command, #snippets pre').count()).toBe(0);
   });
 
