@@ -20,7 +20,7 @@ export function useChart({
   };
   return {
     title: 'What was loaded, used and unused',
-    unit: 'How many are known to have been loaded in this period',
+    unit: 'Known to be loaded',
     rows: Object.entries(kinds).filter(([, items]) => items.length > 0),
     label: ([kind]) => kind,
     series: {
