@@ -37,6 +37,11 @@ export function firstVersionWith(feature: Feature): string {
   return client.since[feature];
 }
 
+/** For reading configuration, where an unknown client is taken to be a current one. */
+export function currentClientHas(version: string | null, feature: Feature): boolean {
+  return version === null || clientHas(version, feature);
+}
+
 /** An unknown version has no feature: advice must not rest on a guess. */
 export function clientHas(version: string | null, feature: Feature): boolean {
   return version !== null && compareVersions(version, firstVersionWith(feature)) >= 0;

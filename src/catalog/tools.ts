@@ -28,6 +28,13 @@ export function presentName(tool: string): string {
   return RENAMED.get(tool) ?? tool;
 }
 
+const BY_LOWER_CASE = new Map([...BUILT_IN_TOOLS.keys()].map((tool) => [tool.toLowerCase(), tool]));
+
+/** The built-in tool that a name differs from only in case. */
+export function miscasedTool(name: string): string | undefined {
+  return BUILT_IN_TOOLS.has(name) ? undefined : BY_LOWER_CASE.get(name.toLowerCase());
+}
+
 export function workOf(tool: string): string | undefined {
   return BUILT_IN_TOOLS.get(tool)?.work;
 }

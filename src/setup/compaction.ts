@@ -3,7 +3,7 @@ import { type Model, parseModel } from '../catalog/models.ts';
 import { asObject } from '../support/json.ts';
 import type { Profile } from './inventory.ts';
 import { decidingFile, isSwitchedOn, type Settings, setting, variable } from './settings.ts';
-import { valueAt } from './settings-syntax.ts';
+import { valueAt } from './settings-schema.ts';
 
 export const WINDOW_VARIABLE = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW';
 export const PERCENT_VARIABLE = 'CLAUDE_AUTOCOMPACT_PCT_OVERRIDE';

@@ -1,9 +1,10 @@
-import { realpathSync } from 'node:fs';
-import path from 'node:path';
 import { SKILL_LISTING } from '../catalog/client.ts';
+import { BUILT_IN_TOOLS, isMcpTool, presentName } from '../catalog/tools.ts';
+import { unique } from '../support/collections.ts';
 import { asArray, asName, asObject, asText } from '../support/json.ts';
-import { isFolder, namesIn, readTextOrNothing } from '../support/read-files.ts';
+import { readTextOrNothing } from '../support/read-files.ts';
 import { FRONTMATTER, frontmatterField, listField } from './frontmatter.ts';
+import type { Located } from './layout.ts';
 
 export interface Ownership {
   owner: 'built-in' | 'user' | 'project' | 'plugin' | 'managed' | 'connector' | 'synced' | 'unknown';
@@ -38,57 +39,55 @@ export interface Agent extends Ownership {
   disallowedTools: string[];
   /** The names under `mcpServers`. */
   servers: string[];
+  /** The tools that its prompt names. */
+  mentions: string[];
 }
 
-/** Markdown files at any depth, each with its path below `folder`. */
-function markdownFiles(folder: string, seen = new Set<string>()): { file: string; segments: string[] }[] {
-  if (!isFolder(folder) || seen.has(realpathSync(folder))) return [];
-  seen.add(realpathSync(folder));
-  return namesIn(folder).flatMap((name) => {
-    const file = path.join(folder, name);
-    if (name.endsWith('.md')) return [{ file, segments: [name.slice(0, -3)] }];
-    return markdownFiles(file, seen).map((found) => ({ ...found, segments: [name, ...found.segments] }));
-  });
-}
-
-function skillFrom(file: string, text: string, prefix: string, ownName: string, ownership: Ownership): Skill {
+function descriptionChars(text: string): number {
   const firstLine = /\S.*/.exec(text.replace(FRONTMATTER, ''))?.[0] ?? '';
   const description = [
     asText(frontmatterField(text, 'description')).trim() || firstLine,
     asText(frontmatterField(text, 'when_to_use')),
   ];
-  const descriptionChars = Math.min(description.filter(Boolean).join(' - ').length, SKILL_LISTING.maxDescriptionChars);
-  const name = prefix + ownName;
-  const stated = asName(frontmatterField(text, 'name'));
-  return {
-    name,
-    alias: stated === null || stated === ownName || stated === name ? null : prefix + stated,
-    file,
-    ...ownership,
-    descriptionChars,
-    agent: asName(frontmatterField(text, 'agent')),
-    tools: listField(text, 'allowed-tools') ?? [],
-  };
+  return Math.min(description.filter(Boolean).join(' - ').length, SKILL_LISTING.maxDescriptionChars);
 }
 
-/** The skills and commands under a `.claude` or plugin folder. */
-export function readSkills(root: string, ownership: Ownership, prefix = ''): Skill[] {
-  const skills = namesIn(path.join(root, 'skills')).map((name) => ({
-    file: path.join(root, 'skills', name, 'SKILL.md'),
-    segments: [name],
-  }));
-  return [...skills, ...markdownFiles(path.join(root, 'commands'))].flatMap(({ file, segments }) => {
+/** `namespace` is a plugin's name, which goes before those of its parts. */
+export function readSkills(files: Located[], ownership: Ownership, namespace?: string): Skill[] {
+  return files.flatMap(({ file, segments, namesItself }) => {
     const text = readTextOrNothing(file);
-    return text === undefined ? [] : [skillFrom(file, text, prefix, segments.join(':'), ownership)];
+    if (text === undefined) return [];
+    const steps = namespace === undefined ? segments : [namespace, ...segments];
+    const stated = asName(frontmatterField(text, 'name'));
+    const byPlace = steps.join(':');
+    const byItself = stated === null || stated === byPlace ? byPlace : steps.with(-1, stated).join(':');
+    const name = namesItself ? byItself : byPlace;
+    return {
+      name,
+      alias: byItself === name ? null : byItself,
+      file,
+      ...ownership,
+      descriptionChars: descriptionChars(text),
+      agent: asName(frontmatterField(text, 'agent')),
+      tools: listField(text, 'allowed-tools') ?? [],
+    };
   });
 }
 
-export function readAgents(root: string, ownership: Ownership, prefix = ''): Agent[] {
-  return markdownFiles(path.join(root, 'agents')).flatMap(({ file, segments }) => {
-    const text = readTextOrNothing(file) ?? '';
-    // Only a plugin's agent may go by its file's name.
-    const name = asName(frontmatterField(text, 'name')) ?? (prefix ? segments.at(-1) : undefined);
-    if (name === undefined) return [];
+function toolsNamedIn(prompt: string): string[] {
+  const words = unique(prompt.match(/\b(?:mcp__[\w-]+|[A-Z]\w+)/g) ?? []).map(presentName);
+  return unique(words.filter((word) => BUILT_IN_TOOLS.has(word) || isMcpTool(word)));
+}
+
+export function readAgents(files: Located[], ownership: Ownership, namespace?: string): Agent[] {
+  return files.flatMap(({ file, segments }) => {
+    const text = readTextOrNothing(file);
+    if (text === undefined) return [];
+    const stated = asName(frontmatterField(text, 'name'));
+    // Only a plugin's agent goes by its folders, and may go by its file's name.
+    const name =
+      namespace === undefined ? stated : [namespace, ...segments.slice(0, -1), stated ?? segments.at(-1)].join(':');
+    if (name === null) return [];
     const model = asName(frontmatterField(text, 'model'));
     const saysInherit = model?.toLowerCase() === 'inherit';
     // An entry names a configured server, or defines one under its name.
@@ -96,7 +95,7 @@ export function readAgents(root: string, ownership: Ownership, prefix = ''): Age
       typeof entry === 'string' ? entry : Object.keys(asObject(entry)),
     );
     return {
-      name: prefix + name,
+      name,
       ...ownership,
       file,
       model: saysInherit ? null : model,
@@ -105,6 +104,7 @@ export function readAgents(root: string, ownership: Ownership, prefix = ''): Age
       tools: listField(text, 'tools'),
       disallowedTools: listField(text, 'disallowedTools') ?? [],
       servers,
+      mentions: toolsNamedIn(text.replace(FRONTMATTER, '')),
     };
   });
 }

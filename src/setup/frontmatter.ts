@@ -14,9 +14,18 @@ export interface FieldSource {
   source: string;
 }
 
-export function findField(text: string, key: string): FieldSource | undefined {
+function frontmatterOf(text: string): { fence: string; fields: string; indent: string } {
   const [, fence = '', fields = ''] = FRONTMATTER.exec(text) ?? [];
-  const indent = /^([ \t]*)[^\s#]/m.exec(fields)?.[1] ?? '';
+  return { fence, fields, indent: /^([ \t]*)[^\s#]/m.exec(fields)?.[1] ?? '' };
+}
+
+export function fieldNames(text: string): string[] {
+  const { fields, indent } = frontmatterOf(text);
+  return fields.match(new RegExp(String.raw`(?<=^${indent}["']?)[\w-]+(?=["']?[ \t]*:)`, 'gm')) ?? [];
+}
+
+export function findField(text: string, key: string): FieldSource | undefined {
+  const { fence, fields, indent } = frontmatterOf(text);
   const field = new RegExp(
     String.raw`^(${indent}["']?${key}["']?[ \t]*:)(.*(?:(?:\r?\n)+${indent}[ \t-].*)*)`,
     'm',

@@ -1,4 +1,4 @@
-import { asArray, asName, asObject, asText, asTexts } from '../support/json.ts';
+import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../support/json.ts';
 import { type HookIdentity, identifyHook } from '../transcript/hooks.ts';
 import type { Ownership } from './definitions.ts';
 
@@ -13,6 +13,12 @@ export interface Hook extends Ownership, HookIdentity {
   server: string | null;
 }
 
+/** What the client records as a hook's command. */
+function recordedCommand({ type, command, args, url, prompt, server, tool }: JsonObject): string {
+  if (type === 'mcp_tool') return `${asText(server)}/${asText(tool)}`;
+  return [asText(command ?? url ?? prompt), ...asTexts(args)].join(' ');
+}
+
 /** The hooks of a `hooks` object, from settings or from a plugin. */
 export function hooksIn(events: unknown, file: string, ownership: Ownership): Hook[] {
   return Object.entries(asObject(events)).flatMap(([event, groups]) =>
@@ -21,15 +27,14 @@ export function hooksIn(events: unknown, file: string, ownership: Ownership): Ho
       .flatMap(({ matcher, hooks }) =>
         asArray(hooks)
           .map(asObject)
-          .map(({ command, args, url, prompt, statusMessage, server }) => ({
+          .map((hook) => ({
             ...ownership,
-            // The client records a command and its `args` joined by spaces.
-            ...identifyHook([asText(command ?? url ?? prompt), ...asTexts(args)].join(' '), prompt !== undefined),
+            ...identifyHook(recordedCommand(hook), hook.prompt !== undefined),
             file,
             event,
             matcher: matcher === '*' ? null : asName(matcher),
-            statusDigest: identifyHook(asText(statusMessage), true).commandDigest,
-            server: asName(server),
+            statusDigest: identifyHook(asText(hook.statusMessage), true).commandDigest,
+            server: asName(hook.server),
           })),
       ),
   );

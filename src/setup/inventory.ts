@@ -1,15 +1,16 @@
 import path from 'node:path';
 import { compareVersions } from '../catalog/client.ts';
 import { memoize, unique } from '../support/collections.ts';
-import { asCount, asObject, asTexts, isObject, type JsonObject, parseJson } from '../support/json.ts';
+import { asCount, asName, asObject, asTexts, isObject, type JsonObject, parseJson } from '../support/json.ts';
 import { isFolder, readJsonOrNothing, readText } from '../support/read-files.ts';
 import { realPathOf } from '../support/write-whole.ts';
 import { unapproved } from './approval.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
 import { type Hook, hooksIn } from './hooks.ts';
+import { commandFiles, markdownFiles, skillFiles } from './layout.ts';
 import { clientStateFile, managedDir } from './locations.ts';
-import { type Plugin, readPlugins, type Server } from './plugins.ts';
-import { existsHere, foldersUpToRoot, sharesLocalSettings } from './project-root.ts';
+import { isOnByDefault, type Plugin, readPlugins, type Server } from './plugins.ts';
+import { ancestry, existsHere, foldersOf, sharesLocalSettings, workTreeOf } from './project-root.ts';
 import {
   deniedServers,
   listSetting,
@@ -25,7 +26,7 @@ export interface Profile {
   settings: Settings;
   /** Of the client that was last used here. */
   version: string | null;
-  /** The project's folder and those above it, up to the top of its repository. */
+  /** The project's folder and those above it whose skills and agents it has. */
   folders: string[];
   /** Where a change for this place alone goes. Null for a project folder that is not here. */
   file: string | null;
@@ -33,6 +34,8 @@ export interface Profile {
   agents: Agent[];
   servers: Server[];
   hooks: Hook[];
+  /** The agent that settings make the main thread. */
+  mainAgent: string | null;
   /** Servers that settings or `/mcp` have switched off here. */
   serversOff: string[];
   /** Servers in a `.mcp.json` that the user never approved. A headless client would start them all the same. */
@@ -79,13 +82,26 @@ function countersIn(state: JsonObject): Map<string, number> {
 }
 
 export function isEnabled({ settings }: Pick<Profile, 'settings'>, pluginKey: string): boolean {
-  return Boolean(setting(settings, 'enabledPlugins', pluginKey));
+  return Boolean(setting(settings, 'enabledPlugins', pluginKey) ?? isOnByDefault(pluginKey));
 }
 
-/** A folder and all above it: the client looks for `.mcp.json` that far. */
-function ancestry(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+function skillsIn(root: string, owner: Ownership['owner']): Skill[] {
+  return readSkills(
+    [...skillFiles(path.join(root, 'skills')), ...commandFiles(path.join(root, 'commands'))],
+    owned(owner),
+  );
+}
+
+function agentsIn(root: string, owner: Ownership['owner']): Agent[] {
+  return readAgents(markdownFiles(path.join(root, 'agents')), owned(owner));
+}
+
+/** A plugin's agent also answers to its bare name. */
+function mainAgentOf(settings: Settings, enabled: Plugin[], agents: Agent[]): string | null {
+  const wanted =
+    asName(setting(settings, 'agent')) ?? enabled.findLast(({ mainAgent }) => mainAgent)?.mainAgent ?? null;
+  if (wanted === null || agents.some(({ name }) => name === wanted)) return wanted;
+  return enabled.flatMap((plugin) => plugin.agents).find(({ name }) => name.endsWith(`:${wanted}`))?.name ?? wanted;
 }
 
 /** Reads what is configured in a config folder and in each project, given the client version that it last ran. */
@@ -98,20 +114,20 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
       .filter((version) => version !== null)
       .sort(compareVersions)
       .at(-1) ?? null;
-  const managed = readManagedSettings(configDir);
-  const user = readSettingsFile(path.join(configDir, 'settings.json'), 'user');
+  const managed = readManagedSettings(configDir, newestVersion);
+  const user = readSettingsFile(path.join(configDir, 'settings.json'), 'user', newestVersion);
   const managedRoot = path.join(managedDir(), '.claude');
   const shared = {
-    managedAgents: readAgents(managedRoot, owned('managed')),
-    skills: [...readSkills(managedRoot, owned('managed')), ...readSkills(configDir, owned('user'))],
+    managedAgents: agentsIn(managedRoot, 'managed'),
+    skills: [...skillsIn(managedRoot, 'managed'), ...skillsIn(configDir, 'user')],
     pluginSkills: plugins.flatMap(({ skills }) => skills),
-    agents: [...readAgents(configDir, owned('user')), ...plugins.flatMap(({ agents }) => agents)],
+    agents: [...agentsIn(configDir, 'user'), ...plugins.flatMap(({ agents }) => agents)],
     servers: [...serversIn(state ?? {}, 'user'), ...plugins.flatMap(({ servers }) => servers)],
   };
   // Projects share parents, and so what is read there.
-  const projectSettings = memoize((file: string) => readSettingsFile(file, 'project'));
-  const projectSkills = memoize((root: string) => readSkills(root, owned('project')));
-  const projectAgents = memoize((root: string) => readAgents(root, owned('project')));
+  const projectSettings = memoize((file: string) => readSettingsFile(file, 'project', newestVersion));
+  const projectSkills = memoize((root: string) => skillsIn(root, 'project'));
+  const projectAgents = memoize((root: string) => agentsIn(root, 'project'));
   const declaredServers = memoize((folder: string) =>
     serversIn(readJsonOrNothing(path.join(folder, '.mcp.json')), 'project'),
   );
@@ -129,16 +145,16 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
       .filter((root) => root !== configDir && isFolder(root));
     const settings = [...managed, ...files.filter((file) => file !== user.path).map(projectSettings), user];
     const declared = folders.slice(0, 1).flatMap(ancestry).flatMap(declaredServers);
+    const agents = shared.managedAgents.concat(...roots.map(projectAgents), shared.agents);
+    const enabled = plugins.filter(({ key }) => isEnabled({ settings }, key));
     return {
       ...place,
       settings,
       skills: shared.skills.concat(...roots.map(projectSkills), shared.pluginSkills),
-      agents: shared.managedAgents.concat(...roots.map(projectAgents), shared.agents),
+      agents,
+      mainAgent: mainAgentOf(settings, enabled, agents),
       servers: serversIn(projectState, 'project').concat(declared, shared.servers),
-      hooks: [
-        ...settings.flatMap(hooksOf),
-        ...plugins.filter(({ key }) => isEnabled({ settings }, key)).flatMap(({ hooks }) => hooks),
-      ],
+      hooks: [...settings.flatMap(hooksOf), ...enabled.flatMap(({ hooks }) => hooks)],
       serversOff: [
         ...deniedServers(settings),
         ...asTexts(projectState.disabledMcpServers),
@@ -155,8 +171,8 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
 
   function projectProfile(project: string, version: string | null): Profile {
     if (!existsHere(project)) return { ...everywhere, file: null, version };
-    const folders = foldersUpToRoot(project);
-    const root = folders.at(-1) ?? project;
+    const folders = unique([project, ...foldersOf(project)]);
+    const root = workTreeOf(project) ?? project;
     const localIn = (folder: string): string => path.join(folder, '.claude', 'settings.local.json');
     // The client writes to the first, and still reads the folder's own.
     const local = localIn(root !== project && sharesLocalSettings(root, version) ? root : project);

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { memoize, unique } from '../support/collections.ts';
-import { asArray, asName, asObject, asText, type JsonObject } from '../support/json.ts';
-import { readJsonOrNothing } from '../support/read-files.ts';
+import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../support/json.ts';
+import { isFolder, namesIn, readJsonOrNothing } from '../support/read-files.ts';
 import { type Agent, type Ownership, readAgents, readSkills, type Skill } from './definitions.ts';
 import { type Hook, hooksIn } from './hooks.ts';
+import { commandFiles, type Located, markdownFiles, ownSkill, skillFiles } from './layout.ts';
 
 export interface Server extends Ownership {
   /** As `deniedMcpServers` and the instructions name it. */
@@ -23,6 +24,8 @@ export interface Plugin {
   /** It has a part that works without any call, so calls cannot show that it is unused. */
   worksUnseen: boolean;
   dependencies: string[];
+  /** The agent that its own settings make the main thread. */
+  mainAgent: string | null;
 }
 
 const UNSEEN_KEYS = [
@@ -57,6 +60,25 @@ function declared(
   });
 }
 
+const pathsUnder = (root: string, paths: unknown): string[] =>
+  asTexts([paths].flat()).map((place) => path.resolve(root, place));
+
+/** A manifest's paths add to `skills/`, and replace `commands/`. */
+function skillsAndCommands(root: string, { skills, commands = 'commands' }: JsonObject): Located[] {
+  const folders = unique([path.join(root, 'skills'), ...pathsUnder(root, skills)]);
+  const listed = folders.flatMap((folder) =>
+    folders.includes(path.dirname(folder)) ? [] : (ownSkill(folder) ?? skillFiles(folder)),
+  );
+  const named = Object.entries(asObject(commands)).flatMap(([name, command]) =>
+    pathsUnder(root, asObject(command).source).map((file) => ({ file, segments: [name] })),
+  );
+  return [
+    listed.length > 0 ? listed : (ownSkill(root) ?? []),
+    pathsUnder(root, commands).flatMap(commandFiles),
+    named,
+  ].flat();
+}
+
 function readPlugin(key: string, root: string, marketplaceEntry: JsonObject): Plugin {
   const manifest = { ...marketplaceEntry, ...readJsonOrNothing(manifestFile(root)) };
   const name = asName(manifest.name) ?? key.replace(/@[^@]*$/, '');
@@ -67,8 +89,12 @@ function readPlugin(key: string, root: string, marketplaceEntry: JsonObject): Pl
   return {
     key,
     name,
-    skills: readSkills(root, ownership, `${name}:`),
-    agents: readAgents(root, ownership, `${name}:`),
+    skills: readSkills(skillsAndCommands(root, manifest), ownership, name),
+    agents: readAgents(
+      pathsUnder(root, manifest.agents ?? 'agents').flatMap((place) => markdownFiles(place)),
+      ownership,
+      name,
+    ),
     servers: [...servers].map((server) => ({ name: `plugin:${name}:${server}`, ...ownership })),
     hooks: declared(root, manifest, 'hooks', 'hooks/hooks.json').flatMap(({ file, entries }) =>
       hooksIn(entries, file, ownership),
@@ -80,23 +106,47 @@ function readPlugin(key: string, root: string, marketplaceEntry: JsonObject): Pl
     dependencies: asArray(manifest.dependencies).map((entry) =>
       asText(asObject(entry).name ?? entry).replace(/@.*/, ''),
     ),
+    mainAgent: asName(readJsonOrNothing(path.join(root, 'settings.json')).agent ?? asObject(manifest.settings).agent),
   };
 }
 
-/** Installed plugins, enabled or not. Old versions stay in the cache, so only `installPath` is followed. */
-export function readPlugins(configDir: string): Plugin[] {
+/** Old versions stay in the cache, so only `installPath` is followed. A marketplace that is a folder is read in place. */
+function installedPlugins(configDir: string): Plugin[] {
   const read = (name: string): JsonObject => readJsonOrNothing(path.join(configDir, 'plugins', name));
   const marketplaces = read('known_marketplaces.json');
-  const entriesOf = memoize((marketplace: string) => {
-    const folder = asText(asObject(marketplaces[marketplace]).installLocation);
-    return folder
+  const entriesIn = memoize((folder: string) =>
+    folder
       ? asArray(readJsonOrNothing(path.join(folder, '.claude-plugin', 'marketplace.json')).plugins).map(asObject)
-      : [];
-  });
+      : [],
+  );
   return Object.entries(asObject(read('installed_plugins.json').plugins)).flatMap(([key, installs]) => {
-    const candidates = [installs].flat().map(asObject);
-    const root = asText((candidates.find(({ scope }) => scope === 'user') ?? candidates[0])?.installPath);
     const [, name, marketplace = ''] = /^(.*)@([^@]*)$/.exec(key) ?? [];
-    return root ? [readPlugin(key, root, entriesOf(marketplace).find((entry) => entry.name === name) ?? {})] : [];
+    const { installLocation, source } = asObject(marketplaces[marketplace]);
+    const entry = entriesIn(asText(installLocation)).find((listed) => listed.name === name) ?? {};
+    const inPlace = asObject(source).source === 'directory' ? pathsUnder(asText(installLocation), entry.source) : [];
+    const candidates = [installs].flat().map(asObject);
+    const cached = asText((candidates.find(({ scope }) => scope === 'user') ?? candidates[0])?.installPath);
+    const root = inPlace.find(isFolder) ?? cached;
+    return root ? [readPlugin(key, root, entry)] : [];
   });
+}
+
+const AMONG_SKILLS = '@skills-dir';
+
+/** A folder under `skills/` that has a manifest is a plugin, and needs no installing. */
+function pluginsAmongSkills(configDir: string): Plugin[] {
+  return namesIn(path.join(configDir, 'skills')).flatMap((folder) => {
+    const root = path.join(configDir, 'skills', folder);
+    const name = asName(readJsonOrNothing(manifestFile(root)).name);
+    return name === null ? [] : readPlugin(name + AMONG_SKILLS, root, {});
+  });
+}
+
+export function isOnByDefault(pluginKey: string): boolean {
+  return pluginKey.endsWith(AMONG_SKILLS);
+}
+
+/** The plugins of a config folder, enabled or not. */
+export function readPlugins(configDir: string): Plugin[] {
+  return [...installedPlugins(configDir), ...pluginsAmongSkills(configDir)];
 }

@@ -5,16 +5,24 @@ import { clientHas } from '../catalog/client.ts';
 import { memoize } from '../support/collections.ts';
 import { isFolder, readTextOrNothing } from '../support/read-files.ts';
 
+/** A folder and all above it. */
+export function ancestry(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestry(parent)];
+}
+
+const isWorkTree = memoize((folder: string) => existsSync(path.join(folder, '.git')));
+
+/** Where the client looks for a project's skills and agents: up to the top of its repository, and short of the home folder. */
+export function foldersOf(project: string): string[] {
+  const [folders, home] = [ancestry(project), homedir()];
+  const end = folders.findIndex((folder) => folder === home || isWorkTree(folder));
+  return end < 0 ? folders : folders.slice(0, folders[end] === home ? end : end + 1);
+}
+
 /** The top of the git work tree that holds `folder`. A home folder under git is no project. */
-function workTreeOf(folder: string): string | undefined {
-  for (
-    let current = folder;
-    current !== path.dirname(current) && current !== homedir();
-    current = path.dirname(current)
-  ) {
-    if (existsSync(path.join(current, '.git'))) return current;
-  }
-  return undefined;
+export function workTreeOf(folder: string): string | undefined {
+  return foldersOf(folder).find(isWorkTree);
 }
 
 export function existsHere(project: string): boolean {
@@ -33,15 +41,6 @@ export const projectOf: (cwd: string) => string = memoize((cwd: string) => {
   const repository = /^gitdir: (.*)[/\\]\.git[/\\]worktrees[/\\][^/\\]+$/.exec(link.trim())?.[1];
   return repository === undefined ? folder : path.resolve(workTree, repository, path.relative(workTree, folder));
 });
-
-/** A folder and those above it, up to the top of its repository. */
-export function foldersUpToRoot(project: string): string[] {
-  const root = workTreeOf(project) ?? project;
-  const folders = [project];
-  for (let folder = project; folder.length > root.length; folder = path.dirname(folder))
-    folders.push(path.dirname(folder));
-  return folders;
-}
 
 /** Whether a repository's local settings also serve its subfolders and worktrees. */
 export function sharesLocalSettings(root: string, version: string | null): boolean {

@@ -5,11 +5,13 @@ import { errorCode } from '../support/errors.ts';
 import { asArray, asObject, asTexts, type JsonObject } from '../support/json.ts';
 import { namesIn, readText } from '../support/read-files.ts';
 import { managedDir } from './locations.ts';
-import { parseSettings, type SettingsProblem, valueAt } from './settings-syntax.ts';
+import { valueAt } from './settings-schema.ts';
+import { parseSettings, type SettingsProblem } from './settings-syntax.ts';
 
 export interface SettingsFile {
   path: string;
   level: 'managed' | 'project' | 'user';
+  text: string;
   /** Empty where the client ignores the file. */
   values: JsonObject;
   problem: SettingsProblem | null;
@@ -18,15 +20,22 @@ export interface SettingsFile {
 /** The files that apply in one place, strongest first. */
 export type Settings = readonly SettingsFile[];
 
-export function readSettingsFile(file: string, level: SettingsFile['level']): SettingsFile {
+export function readSettingsFile(file: string, level: SettingsFile['level'], version: string | null): SettingsFile {
   try {
-    return { path: file, level, ...parseSettings(readText(file) ?? '') };
+    const text = readText(file) ?? '';
+    return { path: file, level, text, ...parseSettings(text, version) };
   } catch (error) {
-    return { path: file, level, values: {}, problem: { line: 1, reason: `it cannot be read (${errorCode(error)})` } };
+    return {
+      path: file,
+      level,
+      text: '',
+      values: {},
+      problem: { line: 1, reason: `it cannot be read (${errorCode(error)})` },
+    };
   }
 }
 
-export function readManagedSettings(configDir: string): SettingsFile[] {
+export function readManagedSettings(configDir: string, version: string | null): SettingsFile[] {
   const dropIns = path.join(managedDir(), 'managed-settings.d');
   return [
     // The client's copy of what an organisation's server sets.
@@ -36,7 +45,7 @@ export function readManagedSettings(configDir: string): SettingsFile[] {
       .reverse()
       .map((name) => path.join(dropIns, name)),
     path.join(managedDir(), 'managed-settings.json'),
-  ].map((file) => readSettingsFile(file, 'managed'));
+  ].map((file) => readSettingsFile(file, 'managed', version));
 }
 
 export function decidingFile(settings: Settings, ...key: string[]): SettingsFile | undefined {
@@ -78,10 +87,19 @@ function removesTool(rule: string, tool: string): boolean {
   return new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`).test(tool);
 }
 
+/** Tools that a setting or a variable switches off. */
+const SWITCHES: ReadonlyMap<string, { off: string; on: string; variable: string }> = new Map([
+  ['Workflow', { off: 'disableWorkflows', on: 'enableWorkflows', variable: 'CLAUDE_CODE_DISABLE_WORKFLOWS' }],
+  ['Artifact', { off: 'disableArtifact', on: 'enableArtifact', variable: 'CLAUDE_CODE_DISABLE_ARTIFACT' }],
+]);
+
 /** Whether the whole tool is taken away. A rule such as `Bash(rm *)` leaves it loaded. */
 export function deniesTool(settings: Settings, tool: string): boolean {
-  const switchedOff =
-    tool === 'Workflow' &&
-    (setting(settings, 'disableWorkflows') === true || isSwitchedOn(settings, 'CLAUDE_CODE_DISABLE_WORKFLOWS'));
-  return switchedOff || denyRules(settings).some((rule) => removesTool(rule, tool));
+  const keys = SWITCHES.get(tool);
+  const isOff =
+    keys &&
+    (setting(settings, keys.off) === true ||
+      setting(settings, keys.on) === false ||
+      isSwitchedOn(settings, keys.variable));
+  return isOff || denyRules(settings).some((rule) => removesTool(rule, tool));
 }

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startStub } from '../../src/probe/stub.ts';
-import { CHECKED_KEYS } from '../../src/setup/settings-syntax.ts';
+import { CHECKED_KEYS } from '../../src/setup/settings-schema.ts';
 import { RealHome } from './real-home.ts';
 
 const spawnOf = (task, subagent_type, model) => [
@@ -154,7 +154,6 @@ test('the prediction holds while the skill listing is over its budget', async ()
 });
 
 test.each([...CHECKED_KEYS.keys()])('an invalid %s voids a settings file, as the audit says', async (key) => {
-  const [outer, inner] = key.split('.');
-  const settings = { disableWorkflows: true, [outer]: inner ? { [inner]: 1.5 } : 1.5 };
+  const settings = { disableWorkflows: true, ...key.split('.').reduceRight((value, step) => ({ [step]: value }), 1.5) };
   expect((await new RealHome().write({ '.claude/settings.json': settings }).peek('api')).tools).toContain('Workflow');
 });

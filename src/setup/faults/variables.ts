@@ -1,0 +1,72 @@
+import { currentClientHas, firstVersionWith, SUBAGENT_MODEL_VARIABLE } from '../../catalog/client.ts';
+import { compactsAt } from '../../catalog/compaction.ts';
+import { parseModel } from '../../catalog/models.ts';
+import { PERCENT_VARIABLE, windowInForce } from '../compaction.ts';
+import type { Profile } from '../inventory.ts';
+import { decidingFile, isSwitchedOn, type Settings, variable } from '../settings.ts';
+import { type Fault, fault, type Reason } from './fault.ts';
+import { faultAt } from './in-file.ts';
+
+const SEARCH = 'ENABLE_TOOL_SEARCH';
+const BETAS_OFF = 'CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS';
+const BASE_URL = 'ANTHROPIC_BASE_URL';
+const SHORT_PROMPT = 'CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT';
+const CLOUDS = ['BEDROCK', 'VERTEX', 'FOUNDRY'].map((cloud) => `CLAUDE_CODE_USE_${cloud}`);
+const INTENDED = { intended: true };
+
+function faultOf(settings: Settings, name: string, reason: Reason, more?: Partial<Fault>): Fault {
+  const file = decidingFile(settings, 'env', name);
+  return file
+    ? faultAt(file, ['env', name], reason, more)
+    : fault({ file: null, key: `env.${name}`, reason, ...more, mend: null });
+}
+
+function isSwitchedOff(settings: Settings, name: string): boolean {
+  return /^(?:0|false|no|off)$/i.test(variable(settings, name));
+}
+
+/** Only the first cause is given: mending a later one would change nothing. */
+function whySchemasLoad(settings: Settings): Fault | false {
+  if (isSwitchedOn(settings, BETAS_OFF)) return faultOf(settings, BETAS_OFF, 'betas-off', INTENDED);
+  if (isSwitchedOff(settings, SEARCH)) return faultOf(settings, SEARCH, 'tool-search-off', INTENDED);
+  const search = variable(settings, SEARCH);
+  const hasGateway = !/^(?:https:\/\/api\.anthropic\.com(?:\/.*)?)?$/.test(variable(settings, BASE_URL));
+  if (search === '') return hasGateway && faultOf(settings, BASE_URL, 'gateway-without-search', INTENDED);
+  // `auto:0` always defers.
+  if (!/^auto(?::0*[1-9]\d*)?$/.test(search)) return false;
+  const intended = hasGateway || CLOUDS.some((name) => isSwitchedOn(settings, name));
+  const detail = intended ? 'Change it only if your provider passes tool references on.' : null;
+  // Without the key, a weaker file or the shell would decide.
+  return faultOf(settings, SEARCH, 'tool-search-auto', {
+    intended,
+    detail,
+    mend: { path: ['env', SEARCH], value: 'true', append: false },
+  });
+}
+
+function compactsLater({ settings, version }: Profile): boolean {
+  if (variable(settings, PERCENT_VARIABLE) === '') return false;
+  const [model, client] = [parseModel(null), version ?? firstVersionWith('defaultCompactWindow')];
+  const inForce = windowInForce({ settings, version: client }, model);
+  return (inForce.compactsAt ?? 0) > compactsAt(model, client, inForce.window);
+}
+
+function overridesPins({ settings, version }: Profile): boolean {
+  const isForced =
+    currentClientHas(version, 'subagentModelForce') && isSwitchedOn(settings, `${SUBAGENT_MODEL_VARIABLE}_FORCE`);
+  return (
+    variable(settings, SUBAGENT_MODEL_VARIABLE) !== '' &&
+    (isForced || !currentClientHas(version, 'subagentModelIsDefault'))
+  );
+}
+
+/** Variables that backfire in this place, whether settings or the shell set them. */
+export function weakVariables(profile: Profile): Fault[] {
+  const { settings } = profile;
+  return [
+    whySchemasLoad(settings),
+    isSwitchedOff(settings, SHORT_PROMPT) && faultOf(settings, SHORT_PROMPT, 'long-prompt', INTENDED),
+    compactsLater(profile) && faultOf(settings, PERCENT_VARIABLE, 'compacts-later'),
+    overridesPins(profile) && faultOf(settings, SUBAGENT_MODEL_VARIABLE, 'overrides-pins', INTENDED),
+  ].filter((found) => found !== false);
+}
