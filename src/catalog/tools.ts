@@ -19,7 +19,14 @@ export interface BuiltInTool {
   onlyIfSeen?: boolean;
 }
 
-export const BUILT_IN_TOOLS: ReadonlyMap<string, BuiltInTool> = new Map(Object.entries(catalog.tools));
+export const BUILT_IN_TOOLS: ReadonlyMap<string, BuiltInTool> = new Map(
+  Object.entries<BuiltInTool>(catalog.tools).map(([name, tool]) => {
+    const companions = catalog.usedTogether
+      .find((feature) => feature.includes(name))
+      ?.filter((other) => other !== name);
+    return [name, { ...tool, neededByTools: [...(companions ?? []), ...(tool.neededByTools ?? [])] }];
+  }),
+);
 export const DEFERRED_BY_TOOL_SEARCH: ReadonlySet<string> = new Set(catalog.deferredByToolSearch);
 export const WORKFLOW_SKILLS: readonly string[] = catalog.tools.Workflow.neededBySkills;
 const RENAMED: ReadonlyMap<string, string> = new Map(Object.entries(catalog.renamed));

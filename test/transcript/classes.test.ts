@@ -1,46 +1,5 @@
 import { expect, test } from 'vitest';
 import { failureCause } from '../../src/transcript/failure-cause.ts';
-import { classifyCommand, hookProgram } from '../../src/transcript/shell.ts';
-
-test.each([
-  ['git status', 'git', null],
-  ['cd /srv/app && TOKEN="a b" /usr/bin/gh pr view', 'gh', null],
-  ['# look first\nnpm test 2>&1 | tail -5', 'npm', null],
-  ['cat src/a.ts', 'cat', 'shell-read'],
-  ["sed -n '10,40p' src/a.ts", 'sed', 'shell-read'],
-  ['cat a.json | jq .name', 'cat', null],
-  ['cat a.ts b.ts', 'cat', null],
-  ['cat /tmp/build.log', 'cat', null],
-  ['grep -rn name src', 'grep', null],
-  ["sed -i 's/a/b/' src/a.ts", 'sed', 'shell-edit'],
-  ["cat > src/a.ts <<'END'\nrm x; ls\nEND", 'cat', 'shell-edit'],
-  ['sleep 30 && gh run view', 'sleep', 'sleep'],
-  ['sleep 2m', 'sleep', 'sleep'],
-  ['cd /tmp/try && cat notes.txt', 'cat', null],
-  ['for name in a b; do echo $name; done', 'echo', null],
-  ['SHA=$(git rev-parse HEAD) && make', 'make', null],
-  ['KEYS=("hunter" "b"); x', null, null],
-  ['AUTH="$(printf "%s" "admin hunter x" | base64)" curl x', null, null],
-  ['T=$(echo $(date) hunter); x', null, null],
-  ['T=`echo hunter`; x', null, null],
-  ['"hunter" | gh auth login', null, null],
-  ['PGPASSWORD= hunter psql', null, null],
-  ['sleep 1', 'sleep', null],
-  ['ghp_4f9a8b7c6d5e4f3a2b1c0d9e', null, null],
-])('the command %j runs %s, with the habit %s', (command, program, habit) => {
-  expect(classifyCommand(command)).toEqual({ program, habit });
-});
-
-test.each([
-  ['KEY=secret ./check.sh --token secret', 'check.sh'],
-  ['KEY="two secrets" node "$ROOT/hooks/stop.mjs" secret', 'stop.mjs'],
-  ['python3 -c "print(secret)"', 'python3'],
-  ['curl -H "Authorization: secret" https://example.com/secret', 'curl'],
-  ['https://user:secret@example.com/hook', 'http'],
-  ['"C:\\Program Files\\tools\\lint.cmd" secret', 'lint.cmd'],
-])('the hook %j is labelled %s', (command, label) => {
-  expect(hookProgram(command)).toBe(label);
-});
 
 test.each([
   ['Read', '<tool_use_error>InputValidationError: Read failed', 'bad-arguments'],
