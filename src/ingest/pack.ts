@@ -28,7 +28,7 @@ export function valuesOf(rows: readonly object[], columns: readonly string[]): u
 function packTranscript({ fact, parts, facts }: TranscriptBatch, columns: FactColumns): PackedTranscript {
   const activity = noActivity();
   for (const call of facts.calls) addCall(activity, call);
-  for (const request of facts.requests) addRequest(activity, request);
+  for (const request of facts.requests) addRequest(activity, Object.assign(request, { advisor: request.side }));
   return {
     fact,
     parts,

@@ -16,6 +16,7 @@ export type PartGroup = keyof typeof PART_GROUPS;
 const GROUP_OF_KIND: Record<PlannedPart['kind'], PartGroup> = {
   tool: 'tools',
   deferred: 'tools',
+  surfaced: 'tools',
   skill: 'skills',
   agent: 'agents',
   'mcp-instructions': 'mcp',

@@ -21,7 +21,7 @@ export interface CallGroup {
 /** Requests that were billed alike. */
 export interface RequestGroup
   extends Pick<
-    RequestFact,
+    Request,
     | 'model'
     | 'advisor'
     | 'fast'
@@ -58,7 +58,7 @@ export interface Activity {
 }
 
 type Call = Pick<CallFact, 'at' | 'tool' | 'target' | 'failure' | 'waitMs' | 'resultChars'>;
-type Request = Omit<RequestFact, 'id'>;
+type Request = Omit<RequestFact, 'id'> & { advisor: Flag };
 
 const CACHE_LIFETIME_MS = { short: 5 * 60_000, long: 60 * 60_000 };
 const dayOf = (time: number): number => Math.floor(time / DAY_MS);

@@ -57,7 +57,7 @@ export interface Schema {
   startups: { id: Generated<number>; digest: string; parts: string };
   transcripts: TranscriptRow;
   transcriptFiles: Located & { transcriptId: number };
-  requests: Stored<RequestFact>;
+  requests: Stored<RequestFact> & { advisor: 0 | 1 };
   calls: Stored<CallFact> & Located;
   spawns: Stored<SpawnFact>;
   hookRuns: Stored<HookRunFact>;

@@ -1,6 +1,18 @@
 import type { Entry, ToolUse } from './entry.ts';
-import type { CallFact, EventFact, Facts, RequestFact, SpawnFact, TranscriptFact } from './facts.ts';
+import type {
+  AdditionFact,
+  CallFact,
+  EventFact,
+  Fact,
+  Facts,
+  RequestFact,
+  SpawnFact,
+  TranscriptFact,
+} from './facts.ts';
+import type { StrayResult } from './results.ts';
 import type { Startup } from './startup.ts';
+
+const MAX_REMEMBERED = 256;
 
 export interface OpenCall {
   fact: CallFact;
@@ -22,8 +34,8 @@ export interface OpenRequest {
   /** A user row has come since its last line. */
   answered: boolean;
   calls: number;
-  /** The id and line of its call, while that is one plain `Read`. */
-  loneRead: [id: string, line: number] | null;
+  /** Its call, while that is one plain `Read`. */
+  loneRead: Fact | null;
 }
 
 /** One conversation while it is being read. It is plain data, since a checkpoint stores it. */
@@ -36,6 +48,18 @@ export interface Conversation {
   clock: number | null;
   request: OpenRequest | null;
   openCalls: OpenCall[];
+  strayResults: StrayResult[];
+  /** What has entered the context since the last request. */
+  added: Omit<AdditionFact, 'position'>[];
+  compacted: boolean;
+  /** Skills whose text is still to come, each with the call that asked for it, unless it was typed. */
+  awaitedSkills: { name: string; callId: string | null }[];
+  /** The latest subagents that were left running in the background. */
+  launched: { agentId: string; spawnId: string }[];
+  /** The agent that the main thread runs as, until there is a time to give its use. */
+  mainAgent: string | null;
+  /** The first word of a prompt that starts with a slash, until a row tells whether it was a skill. It is never stored. */
+  slashWord: string | null;
   failureStreak: number;
   loneReads: number;
   /** The digest of the last call that was refused, until the user speaks again. */
@@ -74,12 +98,23 @@ export function newConversation(key: string, session: string, agentId: string | 
       agentType: null,
       spawnId: null,
       namedModel: null,
+      spawnDepth: null,
+      team: null,
+      teammate: null,
+      reportedUsd: null,
     },
     startup: { parts: [], hasSchemas: false },
     fresh: null,
     clock: null,
     request: null,
     openCalls: [],
+    strayResults: [],
+    added: [],
+    compacted: false,
+    awaitedSkills: [],
+    launched: [],
+    mainAgent: null,
+    slashWord: null,
     failureStreak: 0,
     loneReads: 0,
     refused: null,
@@ -94,10 +129,15 @@ export function hasReplied({ transcript }: Conversation): boolean {
  * Moves the clock to the row's time and returns the time that passed, at most `longestMs`.
  * Each moment is handed out once, so work that overlaps is never counted twice.
  */
-export function takeTime({ conversation, at }: Row, longestMs: number): number {
+export function takeTime({ conversation, at }: Pick<Row, 'conversation' | 'at'>, longestMs: number): number {
   const passed = conversation.clock === null ? 0 : at - conversation.clock;
   if (at > 0 && passed >= 0) conversation.clock = at;
   return Math.max(0, Math.min(passed, longestMs));
+}
+
+/** Adds to a list that a checkpoint holds, and so must not grow without end. Returns what had to go. */
+export function remember<Item>(list: Item[], item: Item): Item | undefined {
+  return list.push(item) > MAX_REMEMBERED ? list.shift() : undefined;
 }
 
 /** An id that copies of the row share. */

@@ -1,6 +1,7 @@
 import { sum } from '../support/collections.ts';
-import { asArray, asCount, asName, asObject, isObject, type JsonObject } from '../support/json.ts';
-import { charsOf, textsOf } from './content.ts';
+import { asArray, asCount, asName, asObject, asText, isObject, type JsonObject } from '../support/json.ts';
+import { charsOf, countBlocks, isPicture, jsonChars, textsOf } from './content.ts';
+import type { MissReason } from './facts.ts';
 
 /** Who wrote a row. One row after another has the same. */
 export interface Origin {
@@ -11,6 +12,8 @@ export interface Origin {
   cwd: string | null;
   version: string | null;
   entrypoint: string | null;
+  teamName: string | null;
+  agentName: string | null;
 }
 
 export interface Usage {
@@ -28,6 +31,7 @@ export interface ToolUse {
   name: string | null;
   /** A shortcut parses this only when it is asked for. */
   input: JsonObject;
+  inputChars: number;
 }
 
 /** One line of a response. */
@@ -39,12 +43,18 @@ export interface Reply {
   usage: Usage | null;
   /** A shortcut leaves out a lone one that only repeats `usage`. */
   iterations: readonly { type: unknown; model: string | null; usage: Usage }[];
+  missReason: MissReason | null;
+  textChars: number;
+  thinkingChars: number;
   calls: readonly ToolUse[];
 }
 
 export interface ToolResult {
   callId: unknown;
   chars: number;
+  pictures: number;
+  /** Deferred tools that it loads. */
+  references: number;
   /** Null unless the call failed. */
   error: string | null;
 }
@@ -73,9 +83,20 @@ export interface Entry {
 
 /** The types of row that are read, besides some rows of progress. */
 export const CONVERSATION_ROWS: ReadonlySet<unknown> = new Set(['assistant', 'user', 'attachment', 'system']);
-export const OTHER_ROWS: ReadonlySet<unknown> = new Set(['queue-operation', 'api-request-shape']);
+export const OTHER_ROWS: ReadonlySet<unknown> = new Set([
+  'queue-operation',
+  'api-request-shape',
+  'cost-state',
+  'agent-setting',
+]);
 
 const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
+
+const MISS_REASONS = new Map<unknown, MissReason>([
+  ['tools_changed', 'tools-changed'],
+  ['system_changed', 'system-changed'],
+  ['messages_changed', 'messages-changed'],
+]);
 
 export const NONE: readonly never[] = [];
 
@@ -88,6 +109,8 @@ export function originOf(fields: JsonObject): Origin {
     cwd: asName(fields.cwd, 4096),
     version: asName(fields.version, 40),
     entrypoint: asName(fields.entrypoint, 40),
+    teamName: asName(fields.teamName),
+    agentName: asName(fields.agentName),
   };
 }
 
@@ -112,7 +135,13 @@ function blocksOf({ content }: JsonObject, type: string): JsonObject[] {
   return asArray(content).filter((block): block is JsonObject => asObject(block).type === type);
 }
 
+export function missReasonOf(diagnostics: unknown): MissReason | null {
+  return MISS_REASONS.get(asObject(asObject(diagnostics).cache_miss_reason).type) ?? null;
+}
+
 function replyOf(message: JsonObject, requestId: unknown): Reply {
+  const thoughts = [...blocksOf(message, 'thinking'), ...blocksOf(message, 'redacted_thinking')];
+  const texts = typeof message.content === 'string' ? [{ text: message.content }] : blocksOf(message, 'text');
   return {
     messageId: asName(message.id),
     model: asName(message.model),
@@ -122,10 +151,14 @@ function replyOf(message: JsonObject, requestId: unknown): Reply {
     iterations: asArray(asObject(message.usage).iterations)
       .map(asObject)
       .map((iteration) => ({ type: iteration.type, model: asName(iteration.model), usage: usageOf(iteration) })),
+    missReason: missReasonOf(message.diagnostics),
+    textChars: sum(texts, ({ text }) => jsonChars(asText(text))),
+    thinkingChars: sum(thoughts, ({ thinking }) => jsonChars(asText(thinking))),
     calls: blocksOf(message, 'tool_use').map(({ id, name, input }) => ({
       id: asName(id),
       name: asName(name),
       input: asObject(input),
+      inputChars: jsonChars(input),
     })),
   };
 }
@@ -134,6 +167,8 @@ function resultsOf(message: JsonObject): ToolResult[] {
   return blocksOf(message, 'tool_result').map(({ tool_use_id, content, is_error }) => ({
     callId: tool_use_id,
     chars: charsOf(content),
+    pictures: countBlocks(content, isPicture),
+    references: countBlocks(content, ({ type }) => type === 'tool_reference'),
     error: is_error === true ? textsOf(content).join('\n') : null,
   }));
 }

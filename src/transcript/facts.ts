@@ -4,17 +4,28 @@
  */
 
 /** Raise it when the reader learns new facts: files that still exist are then read again. */
-export const READER_VERSION = 1;
+export const READER_VERSION = 2;
+
+/** What an image or a document counts as, beside text. */
+export const PICTURE_CHARS = 4000;
 
 export type Flag = 0 | 1;
 
 export interface Fact {
   /** The same in every copy of the fact. */
   id: string;
+  /** The time of the row on `line`. */
   at: number;
+  line: number;
 }
 
+export type MissReason = 'tools-changed' | 'system-changed' | 'messages-changed';
+
 export interface RequestFact extends Fact {
+  /** Orders a transcript's requests. It is their time where that rises, so it holds in a file that lost its beginning. */
+  position: number;
+  /** Of its first line. */
+  uuid: string | null;
   model: string | null;
   input: number;
   output: number;
@@ -25,8 +36,15 @@ export interface RequestFact extends Fact {
   finished: Flag;
   fast: Flag;
   usOnly: Flag;
-  /** An advisor's share of a request: priced, but no request of its own. */
-  advisor: Flag;
+  /** An advisor's share or a declined attempt: priced on its own model, but no request of its own. */
+  side: Flag;
+  /** A compaction came since the request before. */
+  compacted: Flag;
+  /** What the API gave as the cause of a cache miss. */
+  missReason: MissReason | null;
+  /** As JSON strings, quotes included, so thinking that was withheld still shows. */
+  textChars: number;
+  thinkingChars: number;
   modelMs: number;
   /** Since the transcript's previous request. */
   idleMs: number;
@@ -57,11 +75,18 @@ export type FailureCause =
   | 'other';
 
 export interface CallFact extends Fact {
-  line: number;
+  /** Of the request that made it. Its result enters the context before the next one. */
+  position: number | null;
   tool: string;
   /** The skill, agent type, MCP server or shell program that it was aimed at. */
   target: string | null;
+  /** Its arguments as compact JSON. */
+  inputChars: number;
   resultChars: number | null;
+  /** Images and documents in its result. */
+  pictures: number;
+  /** Web searches that it was billed for. */
+  searches: number;
   failure: FailureCause | null;
   /** Its place in a run of failed calls, from 1. */
   streak: number | null;
@@ -69,7 +94,7 @@ export interface CallFact extends Fact {
   waitMs: number;
 }
 
-/** What an `Agent` call adds to its `CallFact`, under the same id. */
+/** What an `Agent` call adds to its `CallFact`, under the same id. A notification may report its end alone. */
 export interface SpawnFact extends Fact {
   agentType: string | null;
   requestedModel: string | null;
@@ -77,6 +102,9 @@ export interface SpawnFact extends Fact {
   resolvedModel: string | null;
   agentId: string | null;
   completedAt: number | null;
+  /** The name that it gave its agent. */
+  teammate: string | null;
+  team: string | null;
 }
 
 /** In order of precedence, for a run that is recorded twice. */
@@ -93,6 +121,7 @@ export interface HookRunFact extends Fact {
   program: string | null;
   /** An index into `HOOK_OUTCOMES`. */
   outcome: number;
+  exitCode: number | null;
   durationMs: number | null;
   waitMs: number;
   injectedChars: number;
@@ -100,18 +129,36 @@ export interface HookRunFact extends Fact {
 
 export type Habit = 'shell-read' | 'shell-edit' | 'sleep' | 'repeat-refused' | 'serial-reads';
 
+/** Use that makes no tool call. A typed command is usually built in, but only the skill listings can tell for sure. */
+export type UseWithoutCall =
+  | 'command-typed'
+  | 'skill-typed'
+  | 'skill-forked'
+  | 'skill-preloaded'
+  | 'main-agent'
+  | 'agent-mentioned'
+  | 'resource-mentioned';
+
 export interface EventFact extends Fact {
-  line: number;
-  /** A typed command is usually built in, but only the skill listings can tell for sure. */
-  kind: 'command-typed' | 'skill-typed' | 'skill-preloaded' | 'compaction' | 'background-wait' | Habit;
+  kind: UseWithoutCall | Habit | 'compaction' | 'thrashing' | 'limit-hit' | 'background-wait';
   name: string | null;
   durationMs: number | null;
+}
+
+/** What entered the context just before the request at `position`, besides replies and the results of known calls. */
+export interface AdditionFact {
+  position: number;
+  source: 'prompts' | 'injected' | 'results';
+  name: string;
+  chars: number;
 }
 
 export type PartKind =
   | 'system'
   | 'tool'
   | 'deferred'
+  /** A deferred tool whose whole schema was sent in a message. */
+  | 'surfaced'
   | 'skill'
   | 'agent'
   | 'instructions'
@@ -145,11 +192,18 @@ export interface TranscriptFact {
   lastRequest: string | null;
   /** Null unless the first request was that of a fresh conversation. */
   startupTokens: number | null;
+  /** The first message, with the files, pictures and skills that it brought along. */
   promptChars: number | null;
   agentType: string | null;
   spawnId: string | null;
   /** From the meta file: the model that the spawn named, or `inherit` if it named none. */
   namedModel: string | null;
+  spawnDepth: number | null;
+  team: string | null;
+  /** The name of a teammate that wrote a top-level transcript. */
+  teammate: string | null;
+  /** The client's own total for the session. */
+  reportedUsd: number | null;
 }
 
 export type DamageKind = 'damaged' | 'too-long' | 'too-deep';
@@ -160,10 +214,11 @@ export interface Facts {
   spawns: SpawnFact[];
   hookRuns: HookRunFact[];
   events: EventFact[];
+  additions: AdditionFact[];
 }
 
 export function noFacts(): Facts {
-  return { requests: [], calls: [], spawns: [], hookRuns: [], events: [] };
+  return { requests: [], calls: [], spawns: [], hookRuns: [], events: [], additions: [] };
 }
 
 /** Where reading a file goes on next time. */
@@ -195,5 +250,7 @@ export interface Batch {
   finished: boolean;
   transcripts: TranscriptBatch[];
   damage: { line: number; kind: DamageKind }[];
+  /** The time of each row that was read, if the job asked for that. */
+  lines: [line: number, at: number][];
   checkpoint: Checkpoint;
 }

@@ -35,13 +35,21 @@ const HOOK_BLOCK = /^Pre\w+(?::\S+)? hook|^Hook \S+ (?:denied|blocked)|^(?:\w+ o
 const NEVER_RAN =
   /^<tool_use_error>|^Permission for|^Claude requested permissions|^This (?:Bash )?command (?:requires|contains)|^Working directory/;
 
-export function failureCause(tool: string, text: string, denialKind: unknown): FailureCause {
+/** What the text of an error shows by itself. `output` is whatever the tool said. */
+export type Failure = FailureCause | 'output';
+
+export function failureOf(text: string, denialKind: unknown): Failure {
   const message = text.replace(/^<tool_use_error>/, '').slice(0, 4000);
   // The client marks a hook's refusal as a permission rule too.
   if (HOOK_BLOCK.test(message)) return 'blocked-by-hook';
   const cause = DENIAL_KINDS.get(denialKind) ?? MESSAGES.find(([pattern]) => pattern.test(message))?.[1];
+  return cause ?? (NEVER_RAN.test(text) ? 'other' : 'output');
+}
+
+export function failureCause(tool: string, failure: Failure): FailureCause {
+  if (failure !== 'output') return failure;
   // Older clients give a failed command's output with no exit code before it.
-  return cause ?? (workOf(tool) === 'shell' && !NEVER_RAN.test(text) ? 'exit-code' : 'other');
+  return workOf(tool) === 'shell' ? 'exit-code' : 'other';
 }
 
 export const REFUSALS: ReadonlySet<FailureCause> = new Set(['denied-by-rule', 'blocked-by-hook', 'rejected-by-user']);

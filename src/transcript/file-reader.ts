@@ -1,17 +1,20 @@
 import path from 'node:path';
 import { digest } from '../support/digest.ts';
+import { DAY_MS } from '../support/format.ts';
 import { asName, asObject, type JsonObject } from '../support/json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
 import { CONVERSATION_ROWS, type Entry, entryOf, OTHER_ROWS } from './entry.ts';
-import { type Facts, noFacts, type TranscriptBatch } from './facts.ts';
+import { type Batch, type Facts, noFacts, type TranscriptBatch } from './facts.ts';
 import { reportRequest } from './requests.ts';
-import { readRow } from './rows.ts';
+import { noteClient, readRow } from './rows.ts';
 import { storedParts } from './stored-parts.ts';
 
 const HELPER_ID = /^a(?:compact|side_question|prompt_suggestion)-/;
 const REMEMBERED_INLINE_ROWS = 200;
+const EARLIEST_TIME = Date.UTC(2024, 0, 1);
+const LATEST_TIME = Date.now() + 365 * DAY_MS;
 
 interface SavedState {
   conversations: Conversation[];
@@ -33,16 +36,22 @@ function isRead(entry: Entry): boolean {
   return isConversationRow(entry) || OTHER_ROWS.has(entry.type);
 }
 
-function readInto({ conversation, facts }: Reading, entry: Entry, line: number, copy: boolean): void {
+/** A clock that was badly wrong tells nothing, and would stretch the whole history. */
+function plausible(time: number | null): number | null {
+  return time !== null && time >= EARLIEST_TIME && time <= LATEST_TIME ? time : null;
+}
+
+/** Notes the row's time in its conversation, and gives the time for its facts. */
+function dateRow(conversation: Conversation, entry: Entry): number {
   const { transcript } = conversation;
-  const { time } = entry;
+  const time = plausible(entry.time);
   if (entry.type !== 'api-request-shape' && !entry.origin.isForked) transcript.openedAt ??= time;
   if (isConversationRow(entry)) {
     conversation.fresh ??= entry.parentUuid === null;
     transcript.startedAt ??= time;
     if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
   }
-  readRow({ entry, conversation, facts, line, at: time ?? transcript.endedAt ?? 0 }, copy);
+  return time ?? transcript.endedAt ?? 0;
 }
 
 /** Sorts the records of one file into its conversations, and collects their facts. */
@@ -54,8 +63,13 @@ export class FileReader {
   private readonly readings: Reading[];
   /** In client 1.0 subagents are inline and nameless: only `parentUuid` tells parallel ones apart. */
   private readonly inlineRows: Map<string, string>;
+  private readonly lines: Batch['lines'] = [];
 
-  constructor(file: string, savedState: string | null) {
+  constructor(
+    file: string,
+    savedState: string | null,
+    private readonly listsLines = false,
+  ) {
     const name = path.basename(file);
     const folders = path.dirname(file).split(path.sep);
     this.namedAgent = /^agent-([^.]+)/.exec(name)?.[1] ?? null;
@@ -71,7 +85,7 @@ export class FileReader {
     if (data?.type === 'agent_progress') this.readCopy(entry, data, line);
     else if (isRead(entry)) {
       const session = this.sessionOf(entry);
-      readInto(this.readingOf(session, this.agentOf(entry, session), false), entry, line, false);
+      this.readInto(this.readingOf(session, this.agentOf(entry, session), false), entry, line, false);
     }
   }
 
@@ -88,8 +102,13 @@ export class FileReader {
     });
   }
 
-  /** What to go on from, once the batch has been taken. */
-  saveState(): string {
+  takeLines(): Batch['lines'] {
+    return this.lines.splice(0);
+  }
+
+  /** What to go on from, once the batch has been taken. Null while that would hold a word of a prompt. */
+  saveState(): string | null {
+    if (this.readings.some(({ conversation }) => conversation.slashWord !== null)) return null;
     const state: SavedState = {
       conversations: this.readings.map(({ conversation }) => conversation),
       inlineRows: [...this.inlineRows],
@@ -104,7 +123,14 @@ export class FileReader {
     const { parentToolUseID } = progress.fields;
     const reading = this.readingOf(this.sessionOf(progress), asName(agentId ?? parentToolUseID) ?? 'copied', true);
     reading.conversation.transcript.spawnId ??= asName(parentToolUseID);
-    readInto(reading, entry, line, true);
+    noteClient(reading.conversation.transcript, progress.origin);
+    this.readInto(reading, entry, line, true);
+  }
+
+  private readInto({ conversation, facts }: Reading, entry: Entry, line: number, copy: boolean): void {
+    const at = dateRow(conversation, entry);
+    if (this.listsLines) this.lines.push([line, at]);
+    readRow({ entry, conversation, facts, line, at }, copy);
   }
 
   private sessionOf({ origin }: Entry): string {

@@ -1,6 +1,7 @@
 import { digest } from '../support/digest.ts';
 import { asArray, asCount, asName, asObject, asText, asTexts, type JsonObject, parseJson } from '../support/json.ts';
-import { charsOf } from './content.ts';
+import { addToContext } from './additions.ts';
+import { charsOf, charsWithin } from './content.ts';
 import { hasReplied, type Row, rowId } from './conversation.ts';
 import { HOOK_OUTCOMES, type HookOutcome } from './facts.ts';
 import { hookProgram } from './shell.ts';
@@ -58,12 +59,14 @@ function addRun(
   row.facts.hookRuns.push({
     id: `${batch} ${identity.commandDigest ?? rowId(row)}`,
     at: row.at,
+    line: row.line,
     batch,
     event,
     subject: asName(subject.join(':')),
     commandDigest: identity.commandDigest,
     program: identity.program,
     outcome: HOOK_OUTCOMES.indexOf(outcome),
+    exitCode: Number.isSafeInteger(hook.exitCode) ? Number(hook.exitCode) : null,
     durationMs,
     waitMs: takeHookTime(row, durationMs ?? 0),
     injectedChars,
@@ -77,13 +80,17 @@ function timedOut({ timedOut, durationMs, stderr, type }: JsonObject): boolean {
   return timedOut === true || /^[^\n]{0,60}\bhook timed out/i.test(asText(stderr));
 }
 
+function addOutput({ conversation }: Row, hook: string, chars: number): void {
+  if (hasReplied(conversation)) addToContext(conversation, 'injected', `hook:${hook}`, chars);
+  else addText(conversation.startup, 'hook', hook, chars);
+}
+
 export function readHookAttachment(row: Row, attachment: JsonObject, renderedChars: number): void {
-  const { startup } = row.conversation;
-  const atStartup = !hasReplied(row.conversation);
   const event = asName(attachment.hookEvent) ?? 'unknown';
-  if (attachment.type === 'hook_additional_context' && atStartup) {
-    addText(startup, 'hook', event, renderedChars || charsOf(attachment.content));
-  }
+  if (attachment.type === 'hook_additional_context')
+    addOutput(row, event, renderedChars || charsOf(attachment.content));
+  if (attachment.type === 'hook_stopped_continuation')
+    addOutput(row, event, renderedChars || charsOf(attachment.message));
   const outcome = OUTCOMES.get(asText(attachment.type));
   if (!outcome) return;
   const printed = outcome === 'ok' && EVENTS_THAT_INJECT.has(event) ? charsOf(attachment.content) : 0;
@@ -91,7 +98,7 @@ export function readHookAttachment(row: Row, attachment: JsonObject, renderedCha
   const output = stdout.includes('additionalContext') ? asObject(parseJson(stdout)).hookSpecificOutput : undefined;
   const injectedChars = printed + asText(asObject(output).additionalContext).length;
   const { program } = addRun(row, attachment, attachment, timedOut(attachment) ? 'timeout' : outcome, injectedChars);
-  if (atStartup && printed > 0) addText(startup, 'hook', program ?? event, renderedChars || printed);
+  addOutput(row, program ?? event, renderedChars || printed || charsWithin(attachment.blockingError));
 }
 
 export function readStopHookSummary(row: Row): void {

@@ -10,6 +10,8 @@ import { parseLineQuickly } from './shortcuts/parse-quickly.ts';
 export interface ReadJob {
   path: string;
   hasMeta: boolean;
+  /** Whether each batch is to list the rows that it has read. */
+  listsLines?: boolean;
   checkpoint: Checkpoint | null;
 }
 
@@ -88,7 +90,7 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
     let lines = new LineReader(fd, saved?.offset ?? 0, options.chunk);
     const resumed = saved && saved.fingerprint === fingerprint(lines, saved.offset) ? saved : null;
     if (resumed !== saved) lines = new LineReader(fd, 0, options.chunk);
-    const reader = new FileReader(job.path, resumed?.state ?? null);
+    const reader = new FileReader(job.path, resumed?.state ?? null, job.listsLines);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
     for (let finished = false; !finished; ) {
@@ -100,7 +102,15 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
       const own = transcripts.find(({ fact }) => fact.agentId === reader.namedAgent);
       if (own && meta) Object.assign(own.fact, meta);
       const checkpoint = { offset, line, fingerprint: fingerprint(lines, offset), state };
-      yield { path: job.path, fromStart, finished, transcripts, damage: stretch.damage.splice(0), checkpoint };
+      yield {
+        path: job.path,
+        fromStart,
+        finished,
+        transcripts,
+        damage: stretch.damage.splice(0),
+        lines: reader.takeLines(),
+        checkpoint,
+      };
     }
   } finally {
     closeSync(fd);

@@ -1,3 +1,4 @@
+import { reportAdditions } from './additions.ts';
 import {
   addEvent,
   type Conversation,
@@ -9,16 +10,20 @@ import {
 } from './conversation.ts';
 import type { Reply, Usage } from './entry.ts';
 import { type Facts, promptTokens, type RequestFact } from './facts.ts';
+import { reportStrayResults } from './results.ts';
 import { asLate } from './startup.ts';
 
 /** A longer silence is a sleeping laptop or a resumed session, not a slow reply. */
 const LONGEST_REPLY_MS = 30 * 60_000;
 const SERIAL_READS = 4;
 
-function newRequest({ at }: Row, id: string, model: string | null): RequestFact {
+function newRequest({ at, line, entry }: Row, id: string, model: string | null, position: number): RequestFact {
   return {
     id,
     at,
+    line,
+    position,
+    uuid: entry.uuid,
     model,
     input: 0,
     output: 0,
@@ -28,7 +33,11 @@ function newRequest({ at }: Row, id: string, model: string | null): RequestFact 
     finished: 0,
     fast: 0,
     usOnly: 0,
-    advisor: 0,
+    side: 0,
+    compacted: 0,
+    missReason: null,
+    textChars: 0,
+    thinkingChars: 0,
     modelMs: 0,
     idleMs: 0,
   };
@@ -63,7 +72,8 @@ function countLoneReads(row: Row, previous: OpenRequest | null): void {
   const { conversation } = row;
   conversation.loneReads = previous?.loneRead ? conversation.loneReads + 1 : 0;
   if (previous?.loneRead && conversation.loneReads === SERIAL_READS) {
-    addEvent(row, previous.loneRead[0], 'serial-reads', { line: previous.loneRead[1] });
+    const { id, at, line } = previous.loneRead;
+    addEvent(row, id, 'serial-reads', { at, line });
   }
 }
 
@@ -81,39 +91,57 @@ function openRequest(row: Row, { messageId, model, hasRequestId }: Reply): OpenR
     if (!conversation.fresh) startup.parts = startup.parts.map(asLate);
   }
   transcript.lastRequest = id;
-  const fact = newRequest(row, id, model);
+  const fact = newRequest(row, id, model, Math.max(at, (previous?.fact.position ?? 0) + 1));
+  fact.compacted = conversation.compacted ? 1 : 0;
+  conversation.compacted = false;
+  reportAdditions(row, fact.position);
+  if (conversation.strayResults.length > 0) reportStrayResults(row, fact.position);
   fact.idleMs = previous?.fact.at ? Math.max(0, at - previous.fact.at) : 0;
   conversation.request = { fact, messageId, unreported: false, answered: false, calls: 0, loneRead: null };
   return conversation.request;
 }
 
-function readAdvice(row: Row, requestId: string, { iterations }: Reply): void {
+/** An advisor's answers, and what other models wrote before they declined, are left out of a request's own usage. */
+function readSideRequests(row: Row, request: RequestFact, { iterations }: Reply): void {
+  const fallback = iterations.findLastIndex(({ type }) => type === 'fallback_message');
   for (const [index, { type, model, usage }] of iterations.entries()) {
-    if (type !== 'advisor_message') continue;
-    const advice = newRequest(row, `${requestId} advisor ${index}`, model);
-    addUsage(advice, usage);
-    row.facts.requests.push({ ...advice, advisor: 1, finished: 1 });
+    const isDeclined = index < fallback && usage.output > 0 && type !== 'advisor_message';
+    if (!isDeclined && type !== 'advisor_message') continue;
+    const side = newRequest(
+      row,
+      `${request.id} ${isDeclined ? 'declined' : 'advisor'} ${index}`,
+      model,
+      request.position,
+    );
+    addUsage(side, usage);
+    row.facts.requests.push({ ...side, uuid: null, side: 1, finished: 1, usOnly: request.usOnly });
   }
 }
 
-/** Reads one line of a response. A line that is only a `copy` in the parent's file has no usage to trust. */
+/** The usage of a request with several iterations is their sum, unless another model took over. */
+function firstPromptTokens({ iterations }: Reply, usage: Usage): number {
+  if (iterations.some(({ type }) => type === 'fallback_message')) return promptTokens(usage);
+  return promptTokens(iterations.find(({ type }) => type === 'message')?.usage ?? usage);
+}
+
+/** Reads one line of a response. A parent's file has a `copy` of only some of a subagent's, so none shows its startup. */
 export function readResponse(row: Row, reply: Reply, copy: boolean): void {
   const { conversation } = row;
-  const { usage, iterations } = reply;
-  const open = conversation.request;
+  const { request: open, transcript } = conversation;
+  const { usage } = reply;
   const request = open && continues(open, reply) ? open : openRequest(row, reply);
   const { fact } = request;
   request.answered = false;
   fact.modelMs += takeTime(row, LONGEST_REPLY_MS);
-  if (copy || !usage) return;
+  fact.textChars += reply.textChars;
+  fact.thinkingChars += reply.thinkingChars;
+  fact.missReason ??= reply.missReason;
+  if (!usage) return;
 
   request.unreported = true;
   addUsage(fact, usage);
   if (reply.hasStopped) fact.finished = 1;
-  if (iterations.length > 0) readAdvice(row, fact.id, reply);
-  if (conversation.fresh && fact.id === conversation.transcript.firstRequest) {
-    // The usage of a request with several iterations is their sum.
-    const tokens = promptTokens(iterations.find(({ type }) => type === 'message')?.usage ?? usage);
-    conversation.transcript.startupTokens = tokens || conversation.transcript.startupTokens;
-  }
+  if (reply.iterations.length > 0) readSideRequests(row, fact, reply);
+  if (conversation.fresh && !copy && fact.id === transcript.firstRequest)
+    transcript.startupTokens = firstPromptTokens(reply, usage) || transcript.startupTokens;
 }

@@ -1,10 +1,11 @@
 import { presentName } from '../catalog/tools.ts';
 import { sum } from '../support/collections.ts';
 import { asArray, asName, asObject, asText, asTexts, type JsonObject } from '../support/json.ts';
-import { charsOf } from './content.ts';
+import { charsOf, jsonChars } from './content.ts';
 import type { Attachment } from './entry.ts';
 import type { Part, PartKind } from './facts.ts';
 import { SEPARATOR_CHARS } from './parts.ts';
+import { listedSkills } from './skill-listing.ts';
 
 /** What a conversation has loaded so far, less what earlier batches have already reported. */
 export interface Startup {
@@ -16,7 +17,7 @@ interface StartupRecord {
   parts: Part[];
   /** The kinds that it lists in full, as opposed to adding to them. */
   replaces?: PartKind[];
-  removes?: [PartKind, string[]];
+  removes?: { kinds: PartKind[]; names: string[] };
 }
 
 function part(kind: PartKind, name: unknown, chars: number): Part[] {
@@ -26,7 +27,7 @@ function part(kind: PartKind, name: unknown, chars: number): Part[] {
 
 function delta(kind: PartKind, names: unknown, texts: unknown, removed: unknown): StartupRecord {
   const parts = asArray(names).flatMap((name, index) => part(kind, name, asText(asArray(texts)[index] ?? name).length));
-  return { parts, removes: [kind, asTexts(removed)] };
+  return { parts, removes: { kinds: [kind], names: asTexts(removed) } };
 }
 
 function request(systemChars: number, schemas: readonly unknown[]): StartupRecord {
@@ -38,19 +39,23 @@ function request(systemChars: number, schemas: readonly unknown[]): StartupRecor
   return { parts: [...system, ...tools], replaces: tools.length > 0 ? ['system', 'tool'] : [] };
 }
 
-/** Entries span lines, and a description may hold a list of its own, so the recorded names decide where one starts. */
+/** A surfaced tool is among the added names, but comes with its whole schema. A repeat only points to the first. */
+function deferredTools({ addedNames, addedLines, removedNames, surfacedDefinitions }: JsonObject): StartupRecord {
+  const surfaced = asArray(surfacedDefinitions)
+    .map(asObject)
+    .flatMap(({ name, definition }) => part('surfaced', name, jsonChars(definition)));
+  const { parts } = delta('deferred', addedNames, addedLines, removedNames);
+  const names = new Set(surfaced.map(([, name]) => name));
+  return {
+    parts: [...parts.filter(([, name]) => !names.has(name)), ...surfaced],
+    removes: { kinds: ['deferred', 'surfaced'], names: asTexts(removedNames) },
+  };
+}
+
 function skillListing({ content, names, isInitial }: JsonObject): StartupRecord {
-  const known = new Set(asTexts(names));
-  const entries = new Map<string, number>();
-  let current: string | undefined;
-  for (const line of asText(content).split('\n')) {
-    const name = /^- (.+?)(?:: |:?$)/.exec(line)?.[1];
-    const starts =
-      name !== undefined && !entries.has(name) && (known.size > 0 ? known.has(name) : /^[\w:./-]+$/.test(name));
-    if (starts) current = name;
-    if (current !== undefined) entries.set(current, (entries.get(current) ?? -1) + 1 + line.length);
-  }
-  const parts = [...entries].flatMap(([name, chars]) => part('skill', name, chars));
+  const parts = [...listedSkills(asText(content), asTexts(names))].flatMap(([name, chars]) =>
+    part('skill', name, chars),
+  );
   return { parts, replaces: isInitial === true ? ['skill'] : [] };
 }
 
@@ -62,7 +67,7 @@ const READERS: Record<string, (payload: JsonObject) => StartupRecord> = {
       asTexts(systemPrompt).join('\n\n').length + asText(cliPrefix).length,
       asArray(tools).map((tool) => asObject(tool).schema),
     ),
-  deferred_tools_delta: (it) => delta('deferred', it.addedNames, it.addedLines, it.removedNames),
+  deferred_tools_delta: deferredTools,
   agent_listing_delta: (it) => delta('agent', it.addedTypes, it.addedLines, it.removedTypes),
   mcp_instructions_delta: (it) => delta('mcp-instructions', it.addedNames, it.addedBlocks, it.removedNames),
   skill_listing: skillListing,
@@ -98,6 +103,11 @@ function read(attachment: Attachment): Measured | undefined {
   return readBefore.set(payload, { parts, replaces, removes, chars }).get(payload);
 }
 
+/** The size of what a startup record lists. Undefined for any other attachment. */
+export function listedChars(attachment: Attachment): number | undefined {
+  return read(attachment)?.chars;
+}
+
 /** Text that goes out with the first request, where several sources may share a name. */
 export function addText(startup: Startup, kind: PartKind, name: string, chars: number): void {
   if (chars <= 0) return;
@@ -112,8 +122,8 @@ export function asLate([kind, name, chars]: Part): Part {
 
 function addBeforeReply(startup: Startup, { parts, replaces = [], removes }: StartupRecord): void {
   const outdated = (known: Part): boolean =>
-    replaces.includes(known[0]) || (known[0] === removes?.[0] && removes[1].includes(known[1]));
-  const outdatesAny = replaces.length > 0 || removes?.[1].length;
+    replaces.includes(known[0]) || Boolean(removes?.kinds.includes(known[0]) && removes.names.includes(known[1]));
+  const outdatesAny = replaces.length > 0 || removes?.names.length;
   startup.parts = (outdatesAny ? startup.parts.filter((known) => !outdated(known)) : startup.parts).concat(parts);
 }
 

@@ -67,7 +67,7 @@ function sessionWithCopies(home, work) {
 test('calls that the parent copied as progress count once, with or without the child file', () => {
   const home = new Home();
   const { main, child } = sessionWithCopies(home, edits);
-  expect(home.save(main).audit().coverage).toMatchObject({ subagents: 1, toolCalls: 2, requests: 1 });
+  expect(home.save(main).audit().coverage).toMatchObject({ subagents: 1, toolCalls: 2, requests: 3 });
   expect(home.save(child).audit().coverage).toMatchObject({ subagents: 1, toolCalls: 2, requests: 3 });
 });
 

@@ -73,7 +73,7 @@ const reply = rowOf(
       stop_reason: oneOf(null, 'tool_use'),
       stop_sequence: maybe(oneOf(null)),
       usage,
-      diagnostics: maybe(oneOf(null, { cache: { missed: true } })),
+      diagnostics: maybe(oneOf(null, { cache: { missed: true } }, { cache_miss_reason: { type: 'tools_changed' } })),
     }),
     apiBlockIndex: maybe(count),
     requestId: id('req_'),
@@ -132,7 +132,7 @@ const parsed = (line, parse = parseLineQuickly) => parse(lineOf(Buffer.from(line
 function seen(parse, line) {
   return parsed(line, parse).entries.map((entry) => {
     const { type, uuid, parentUuid, time, origin, reply, results, attachment, fields } = entry;
-    const calls = reply?.calls.map(({ id, name, input }) => ({ id, name, input }));
+    const calls = reply?.calls.map(({ id, name, input, inputChars }) => ({ id, name, input, inputChars }));
     const attached = ['type', 'payload', 'renderedChars'].map((key) => attachment?.[key]);
     return { type, uuid, parentUuid, time, origin, reply: reply && { ...reply, calls }, results, attached, fields };
   });
@@ -206,6 +206,8 @@ test('a row that needs no reading hides none that does, wherever it is cut', () 
   const read = [
     { parentUuid: null, type: 'system', sessionId: 'one' },
     { type: 'queue-operation', sessionId: 'one' },
+    { type: 'cost-state', sessionId: 'one', totalCostUSD: 1 },
+    { type: 'agent-setting', agentSetting: 'writer', sessionId: 'one' },
     { type: 'api-request-shape', sessionId: 'one', shape: {} },
   ];
   for (const line of idle) {

@@ -32,6 +32,8 @@ function mayHideRow(text: string): boolean {
     (text.includes('Uuid"', afterOwn) && text.includes('parentUuid"', afterOwn)) ||
     text.includes('quest-shape"') ||
     text.includes('queue-operation"') ||
+    text.includes('USD"') ||
+    text.includes('Setting"') ||
     text.includes('\0')
   );
 }

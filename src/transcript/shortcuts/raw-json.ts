@@ -1,4 +1,5 @@
-import { asName } from '../../support/json.ts';
+import { asName, parseJson } from '../../support/json.ts';
+import { jsonChars } from '../content.ts';
 import { MAX_SKIMMED_BYTES } from './layout.ts';
 
 /* What is made of the pieces of a line's `text`. */
@@ -20,6 +21,17 @@ const scratch = Buffer.allocUnsafe(MAX_SKIMMED_BYTES);
 /** A piece as the UTF-8 that it is. */
 export function decoded(latin1: string): string {
   return scratch.toString('utf8', 0, scratch.write(latin1, 'latin1'));
+}
+
+const BEYOND_PLAIN_ASCII = /[\x80-\xff]|\\[u/]/;
+/** The only escapes that may be written another way. */
+const OPTIONAL_ESCAPE = /\\[u/]/;
+
+/** What `jsonChars` gives for the value of a piece, or 0 for no piece. Undefined if the piece proves to be no JSON. */
+export function jsonCharsIn(piece = ''): number | undefined {
+  if (!BEYOND_PLAIN_ASCII.test(piece)) return piece.length;
+  const text = decoded(piece);
+  return OPTIONAL_ESCAPE.test(piece) ? jsonChars(parseJson(text)) || undefined : text.length;
 }
 
 /** A JSON value, which is parsed if it is asked for. */

@@ -1,8 +1,8 @@
-import { asObject, type JsonObject } from '../../support/json.ts';
-import { type Entry, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
+import { asObject, type JsonObject, parseJson } from '../../support/json.ts';
+import { type Entry, missReasonOf, NONE, type Reply, type ToolUse, type Usage } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START, TEXT } from './layout.ts';
-import { nameToKeep, numberIn, RawJson } from './raw-json.ts';
+import { decoded, jsonCharsIn, nameToKeep, numberIn, RawJson } from './raw-json.ts';
 import { EnvelopeParser, timeAt } from './repeats.ts';
 import { SkimmedEntry } from './skimmed-entry.ts';
 
@@ -13,15 +13,17 @@ const FIVE_MINUTES = raw`"ephemeral_5m_input_tokens":\d+`;
 const cacheWrites = (group: string): string =>
   raw`,"cache_creation":\{(?:${FIVE_MINUTES},)?"ephemeral_1h_input_tokens":${count(group)}(?:,${FIVE_MINUTES})?\}`;
 const BLOCK = [
-  `"type":"text","text":${TEXT}`,
-  `"type":"thinking","thinking":${TEXT},"signature":${TEXT}`,
+  `"type":"text","text":(?<text>${TEXT})`,
+  `"type":"thinking","thinking":(?<thinking>${TEXT}),"signature":${TEXT}`,
   `"type":"tool_use","id":${name('callId')},"name":${name('tool')},"input":(?<args>${anyObject(4)})(?:,"caller":${anyObject(0)})?`,
 ].join('|');
 /** One that repeats the prompt's counts has nothing to add. */
 const ONLY_ITERATION = raw`\{"input_tokens":\k<input>,"output_tokens":\d+,"cache_read_input_tokens":\k<cacheRead>,"cache_creation_input_tokens":\k<cacheWrite>,"cache_creation":\{[\w":,]*\},"type":"message"\}`;
+const UNREAD_DETAILS = `(?:,"(?:stop_details|context_management)":(?:null|${anyObject(2)}))*`;
 
 type RowGroup = 'parent' | 'before' | 'between' | 'uuid' | 'day' | 'clock';
-type MessageGroup = 'modelFirst' | 'id' | 'model' | 'callId' | 'tool' | 'args' | 'stopped';
+type MessageGroup =
+  'modelFirst' | 'id' | 'model' | 'text' | 'thinking' | 'callId' | 'tool' | 'args' | 'stopped' | 'diagnostics';
 type UsageGroup = 'input' | 'cacheWrite' | 'cacheRead' | 'hourFirst' | 'output' | 'hour' | 'usOnly' | 'fast';
 
 const [REPLY, AT] = compile<RowGroup | MessageGroup | UsageGroup>(
@@ -34,7 +36,7 @@ const [REPLY, AT] = compile<RowGroup | MessageGroup | UsageGroup>(
   raw`(?:,"(?:output_tokens_details|server_tool_use)":\{[\w":,]*\})*(?:,"service_tier":"\w*")?`,
   raw`(?:${cacheWrites('hour')})?(?:,"inference_geo":"(?:(?<usOnly>us)|\w*)")?`,
   raw`(?:,"iterations":\[(?:${ONLY_ITERATION})?\])?(?:,"speed":"(?:(?<fast>fast)|\w*)")?(?:,"fallback_credit":null)?\}`,
-  raw`(?:,"(?:stop_details|diagnostics|context_management)":(?:null|${anyObject(2)}))*\},`,
+  raw`${UNREAD_DETAILS}(?:,"diagnostics":(?:null|(?<diagnostics>${anyObject(2)}))${UNREAD_DETAILS})?\},`,
   raw`(?:"(?:toolInputStreamMs|apiBlockIndex)":\d+,)*"requestId":"[\w-]+",(?:"requestRef":"[\w-]+",)?`,
   `(?<between>[^{]*?)"type":"assistant",${ID_AND_TIME}`,
 );
@@ -44,6 +46,7 @@ class LazyToolUse implements ToolUse {
   constructor(
     readonly id: string | null,
     readonly name: string | null,
+    readonly inputChars: number,
     private readonly args: RawJson,
   ) {}
 
@@ -66,8 +69,11 @@ function usageIn(match: RegExpExecArray): Usage {
   };
 }
 
-function replyIn(match: RegExpExecArray): Reply {
+function replyIn(match: RegExpExecArray): Reply | undefined {
   const args = match[AT.args];
+  const diagnostics = match[AT.diagnostics];
+  const chars = jsonCharsIn(args ?? match[AT.text] ?? match[AT.thinking]);
+  if (chars === undefined) return undefined;
   return {
     messageId: nameToKeep(match[AT.id]),
     model: nameToKeep(match[AT.model] ?? match[AT.modelFirst]),
@@ -75,7 +81,12 @@ function replyIn(match: RegExpExecArray): Reply {
     hasStopped: match[AT.stopped] !== undefined,
     usage: usageIn(match),
     iterations: NONE,
-    calls: args ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), new RawJson(args))] : NONE,
+    missReason: diagnostics ? missReasonOf(parseJson(decoded(diagnostics))) : null,
+    textChars: match[AT.text] ? chars : 0,
+    thinkingChars: match[AT.thinking] ? chars : 0,
+    calls: args
+      ? [new LazyToolUse(nameToKeep(match[AT.callId]), nameToKeep(match[AT.tool]), chars, new RawJson(args))]
+      : NONE,
   };
 }
 
@@ -87,5 +98,5 @@ export function skimReply(line: Line): Entry | undefined {
   if (!origin) return undefined;
   const time = timeAt(match[AT.day], match[AT.clock]);
   const reply = replyIn(match);
-  return new SkimmedEntry(line, match[AT.uuid], match[AT.parent], time, origin, { type: 'assistant', reply });
+  return reply && new SkimmedEntry(line, match[AT.uuid], match[AT.parent], time, origin, { type: 'assistant', reply });
 }

@@ -56,7 +56,15 @@ export function skimResult(line: Line): Entry | undefined {
   const envelope = envelopes.parse(start[IN_START.before], '', rest.replace(SOURCE_FIELD, ''));
   if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
   const time = timeAt(end[IN_END.day], end[IN_END.clock]);
-  const results = [{ callId: start[IN_START.id] ?? start[IN_START.idFirst], chars: content.chars, error: null }];
+  const results = [
+    {
+      callId: start[IN_START.id] ?? start[IN_START.idFirst],
+      chars: content.chars,
+      pictures: 0,
+      references: 0,
+      error: null,
+    },
+  ];
   const { origin } = envelope;
   return new SkimmedEntry(line, end[IN_END.uuid], start[IN_START.parent], time, origin, { type: 'user', results });
 }
