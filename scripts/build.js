@@ -21,6 +21,7 @@ const builds = await Promise.all([
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    loader: { '.sql': 'text' },
     plugins: [compileTemplates],
     outdir: 'dist',
     metafile: true,

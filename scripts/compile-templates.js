@@ -14,7 +14,15 @@ const MODULES = {
 };
 
 async function exportsOf(file) {
-  const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm', write: false, metafile: true };
+  const options = {
+    bundle: true,
+    loader: { '.sql': 'text' },
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    write: false,
+    metafile: true,
+  };
   const { metafile } = await build({ entryPoints: [file], ...options });
   return Object.values(metafile.outputs)[0].exports;
 }

@@ -1,8 +1,8 @@
 import { firstVersionWith, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import type { Action, ActionKind } from '../plan/action.ts';
-import type { ModelNote } from '../plan/model-fixes.ts';
-import { type Hold, NEEDED } from '../plan/restraint.ts';
-import { about, baseName, counted, list, usd } from '../support/format.ts';
+import type { ModelNote } from '../plan/action-kind.ts';
+import { NEEDED } from '../plan/enough-history.ts';
+import type { Hold } from '../plan/removal/holds.ts';
+import { about, usd } from '../support/format.ts';
 
 export const HOLD_WORDING: Record<Hold, string> = {
   'too-early': `Too early: removal needs ${NEEDED.sessions} sessions over ${NEEDED.days} days, or ${NEEDED.projectSessions} sessions for one project.`,
@@ -13,8 +13,10 @@ export const HOLD_WORDING: Record<Hold, string> = {
   'referred-to': 'A setting, skill, agent, hook or plugin refers to it.',
   'works-unseen':
     'Its plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
-  'plugin-part': 'It comes with a plugin, and no setting trims a plugin’s parts one by one.',
+  'plugin-part': 'It comes with a plugin, and goes only with the whole of it.',
   connector: 'It is a claude.ai connector: switch it off with /mcp.',
+  synced:
+    'It is synced from your claude.ai account: switch it off there, or all such skills with "syncClaudeAiSkills": false.',
   'not-in-setup': 'It is not in your setup now, so there is no file to change.',
   'set-elsewhere': 'Managed settings decide it.',
   'old-client': `Shortening a skill needs client ${firstVersionWith('skillOverrides')} or later.`,
@@ -40,24 +42,4 @@ export function tokenImpact(tokens: number): string {
 
 export function priceImpact(savedUsd: number | null): string {
   return savedUsd === null ? 'not priced' : `${usd(savedUsd)} at list price`;
-}
-
-const TITLES: Record<ActionKind, (target: string) => string> = {
-  'deny-tool': (target) => `Switch off ${target}`,
-  'disable-server': (target) => `Switch off the ${target} server`,
-  'trim-skill': (target) => `List ${target} by name only`,
-  'deny-agent': (target) => `Switch off the ${target} agent`,
-  'disable-plugin': (target) => `Switch off the ${target} plugin`,
-  'pin-model': (target) => `Pin ${target} to Sonnet`,
-  'default-model': () => 'Make Sonnet the default for subagents',
-};
-
-/** The title of one action, or of several of a kind. */
-export function titleOf(actions: readonly Pick<Action, 'kind' | 'target' | 'project'>[]): string {
-  const [first] = actions;
-  if (!first) return '';
-  const targets = new Set(actions.map(({ target }) => target));
-  const projects = actions.flatMap(({ project }) => (project === null ? [] : baseName(project)));
-  if (targets.size > 1) return TITLES[first.kind](counted(targets.size, 'unused skill'));
-  return TITLES[first.kind](first.target) + (projects.length === actions.length ? ` in ${list(projects, 3)}` : '');
 }

@@ -1,29 +1,59 @@
-import { isStartupAction } from '../plan/action.ts';
-import { firstRequestOf } from '../plan/first-request.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Action } from '../plan/action.ts';
+import { isStartupAction, kindOf } from '../plan/kinds/index.ts';
+import { makePlan, type Plan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
-import { WITHHELD } from '../plan/restraint.ts';
-import { compareText, count, groupBy, maxBy, sum, sumKnown, unique } from '../support/collections.ts';
-import { counted, list, usd } from '../support/format.ts';
-import { HOLD_WORDING, priceImpact, titleOf, tokenImpact } from './advice-wording.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { decisionsOf, reachIndex } from '../plan/reach.ts';
+import { WITHHELD } from '../plan/removal/holds.ts';
+import { carriedBy } from '../plan/starts.ts';
+import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
+import { baseName, counted, list, usd } from '../support/format.ts';
+import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
-async function run(context: Context) {
-  const { actions, removals, held } = await context.plan();
-  // Skills share one listing, so what they save together is not the sum of what each saves alone.
-  const trims = removals.filter(({ action }) => action.kind === 'trim-skill');
-  const session = context.history.sessions.findLast((candidate) =>
-    trims.some(({ item, reaches }) => item.loadouts.has(candidate.loadout) && reaches(candidate)),
-  );
-  const together =
-    session &&
-    predictSaving(
-      firstRequestOf(context, session, removals, true),
-      trims.map(({ action }) => action.id),
-    );
+const gathers = { plan: makePlan };
+
+/** One change, however many projects' files it goes to. Its evidence and its size are those of the one that saves most. */
+function decisionFrom(actions: Action[]) {
+  const [{ decision, kind, target, evidence, loses, basis, savedChars, savedTokens, tools }] = actions as [Action];
+  const projects = actions.flatMap(({ project }) => project ?? []);
   return {
-    actions,
-    trimmedTokens: together?.tokens ?? 0,
-    held: held
+    id: decision,
+    kind,
+    target,
+    isStartup: isStartupAction({ kind }),
+    projects: projects.length === actions.length ? projects : null,
+    files: actions.length,
+    tools,
+    evidence,
+    loses,
+    basis,
+    savedChars,
+    savedTokens,
+    savedUsd: sumKnown(actions, ({ savedUsd }) => savedUsd),
+    savedUsdWithHaiku: sumKnown(actions, ({ savedUsdWithHaiku }) => savedUsdWithHaiku),
+  };
+}
+
+/** Skills share one listing, so what they save together is not the sum of what each saves alone. */
+function trimmedTokens(evidence: Evidence, { proposals }: Plan): number {
+  const trimsIn = reachIndex(
+    evidence,
+    proposals.filter(({ action }) => action.kind === 'trim-skill'),
+  );
+  const session = evidence.history.sessions.findLast(
+    (one) => evidence.isOrdinary(one) && trimsIn(one).some(({ item }) => item?.loadouts.has(one.loadout)),
+  );
+  return session ? predictSaving(carriedBy(evidence, session), decisionsOf(trimsIn(session))).tokens : 0;
+}
+
+function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
+  return {
+    actions: plan.actions,
+    decisions: [...groupBy(plan.actions, ({ decision }) => decision).values()].map(decisionFrom),
+    waiting: plan.waiting.flatMap(({ action, lacks }) => (lacks ? { ...action, lacks } : [])),
+    trimmedTokens: trimmedTokens(evidence, plan),
+    held: plan.held
       .map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({
         kind,
         name,
@@ -38,32 +68,31 @@ async function run(context: Context) {
 
 type Data = DataOf<typeof run>;
 
-function findings({ actions, trimmedTokens }: Data): Finding[] {
-  const groups = groupBy(actions, ({ kind, target }) => (kind === 'trim-skill' ? kind : `${kind} ${target}`));
-  return [...groups.values()].flatMap((group): Finding[] => {
-    const largest = maxBy(group, ({ savedChars }) => savedChars ?? 0);
-    if (!largest) return [];
-    const targets = unique(group.map(({ target }) => target));
+function findings({ decisions, trimmedTokens }: Data): Finding[] {
+  const groups = groupBy(decisions, ({ id, kind }) => (kind === 'trim-skill' ? kind : id));
+  return [...groups.values()].map((group): Finding => {
+    const [first] = group as [Data['decisions'][number]];
+    const isSingle = group.length === 1;
+    const where = isSingle && first.projects ? ` in ${list(first.projects.map(baseName), 3)}` : '';
     const common = {
-      title: titleOf(group),
-      evidence: targets.length > 1 ? list(targets) : largest.evidence,
+      title: kindOf(first).title(isSingle ? first.target : counted(group.length, 'unused skill')) + where,
+      evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),
       actions: group.map(({ id }) => id),
     };
-    if (isStartupAction(largest)) {
-      const tokens = targets.length > 1 ? trimmedTokens : (largest.savedTokens ?? 0);
-      return [{ ...common, unit: 'tokens', value: tokens, impact: tokenImpact(tokens) }];
-    }
-    const saved = sumKnown(group, ({ savedUsd }) => savedUsd);
-    return [{ ...common, unit: 'usd', value: saved, impact: priceImpact(saved) }];
+    const tokens = isSingle ? (first.savedTokens ?? 0) : trimmedTokens;
+    return first.isStartup
+      ? { ...common, unit: 'tokens', value: tokens, impact: tokenImpact(tokens) }
+      : { ...common, unit: 'usd', value: first.savedUsd, impact: priceImpact(first.savedUsd) };
   });
 }
 
 export const advice: Audit<Data> = {
   id: 'advice',
   question: 'What should be switched off?',
+  gathers,
   run,
-  answer({ actions, held }) {
-    const startup = actions.filter(isStartupAction);
+  answer({ decisions, held }) {
+    const startup = decisions.filter(({ isStartup }) => isStartup);
     const withheld = held.find(({ reason }) => WITHHELD.has(reason));
     const early = count(held, ({ reason }) => reason === 'too-early');
     if (startup.length > 0) {

@@ -1,9 +1,9 @@
-import type { Evidence } from '../history/evidence.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { Evidence, Gatherer } from '../evidence/evidence.ts';
 
-export interface Context extends Evidence {
-  plan: () => Promise<Plan>;
-}
+/** The results of an audit's `gathers`, under their names. */
+export type Gathered<Gathers extends Record<string, Gatherer<unknown>>> = {
+  [Name in keyof Gathers]: Awaited<ReturnType<Gathers[Name]>>;
+};
 
 /** Among faults, these come before any count of failed runs. */
 export const URGENCY = { settingsIgnored: 4e9, historyAtRisk: 3e9, missedSinceRemoval: 2e9, noEffect: 1e9 };
@@ -77,10 +77,12 @@ export interface Audit<Data extends object> {
   /** Also the name of its template and of its link in the report. */
   id: string;
   question: string;
-  run(context: Context): Data | Promise<Data>;
+  gathers?: Record<string, Gatherer<unknown>>;
+  /** Pure. It takes `Gathered<typeof gathers>`. */
+  run(gathered: never, evidence: Evidence): Data;
   answer(data: Data): string;
   findings?(data: Data): Finding[];
   tables: Record<string, Table<Data>>;
 }
 
-export type DataOf<Run extends (context: Context) => unknown> = Awaited<ReturnType<Run>>;
+export type DataOf<Run> = Run extends (gathered: never, evidence: Evidence) => infer Data ? Data : never;

@@ -1,17 +1,22 @@
 import { DEFAULT_RETENTION_DAYS } from '../catalog/client.ts';
 import { PRICES_AS_OF } from '../catalog/models.ts';
-import { listPrice } from '../history/cost.ts';
-import { driftIn } from '../history/presence.ts';
-import { isScanIncomplete } from '../plan/restraint.ts';
+import { listPrice } from '../evidence/cost.ts';
+import { driftIn } from '../evidence/drift.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { RECENT_DAYS } from '../evidence/history.ts';
+import { isScanIncomplete } from '../evidence/scan-gaps.ts';
+import type { RequestGroup } from '../gather/billing.ts';
+import { callTotals } from '../gather/call-totals.ts';
+import { ingestGaps } from '../gather/ingest-gaps.ts';
 import { setting } from '../setup/settings.ts';
-import type { RequestGroup } from '../store/activity.ts';
-import { count, sum } from '../support/collections.ts';
-import { counted, DAY_MS, iso, list } from '../support/format.ts';
+import { count, maxBy, sum } from '../support/collections.ts';
+import { counted, DAY_MS, date, iso, list } from '../support/format.ts';
 import { asCount } from '../support/json.ts';
-import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table, URGENCY } from './audit.ts';
 
 /** From this share of the client's retention, a gap between ingests is close to losing history. */
 const RISKY_GAP = 0.75;
+const NEAR_MISS_TOLD_DAYS = 7;
 const LOSS_WORDING: Partial<Record<string, string>> = {
   damaged: 'Damaged line; its whole records were kept',
   'too-long': 'Line above 128 MiB, skipped',
@@ -21,10 +26,24 @@ const LOSS_WORDING: Partial<Record<string, string>> = {
   unparsed: 'Usage counters and MCP servers could not be read',
 };
 
-function run(context: Context) {
+const gathers = { callTotals, ingestGaps };
+
+/** The longest gap between ingests that is still worth telling. One that lost history is told for as long as that matters. */
+function gapIn(gaps: Gathered<typeof gathers>['ingestGaps'], retentionDays: number, scannedAt: number) {
+  const told = gaps
+    .map(({ startedAt, endedAt }) => ({ endedAt, days: Math.floor((endedAt - startedAt) / DAY_MS) }))
+    .filter(
+      ({ endedAt, days }) => scannedAt - endedAt < (days >= retentionDays ? RECENT_DAYS : NEAR_MISS_TOLD_DAYS) * DAY_MS,
+    )
+    .filter(({ days }) => days >= retentionDays * RISKY_GAP);
+  const longest = maxBy(told, ({ days }) => days);
+  return longest ? { days: longest.days, endedAt: iso(longest.endedAt) } : null;
+}
+
+function run(gathered: Gathered<typeof gathers>, context: Evidence) {
   const { history, scan, installations, losses } = context;
-  const { sessions, runs, calls } = history.shown;
-  const requests = history.shown.requests.filter(({ advisor }) => !advisor);
+  const { sessions, runs } = history.shown;
+  const requests = history.shown.requests.filter(({ side }) => !side);
   const total = (key: keyof Omit<RequestGroup, 'model'>): number => sum(requests, (group) => group[key]);
   const retentionDays = Math.min(
     ...installations.map(
@@ -36,7 +55,7 @@ function run(context: Context) {
     coverage: {
       sessions: sessions.length,
       subagents: runs.length,
-      toolCalls: calls,
+      toolCalls: sum(gathered.callTotals, ({ calls }) => calls),
       requests: total('requests'),
       damagedLines: count(losses, ({ kind }) => kind !== 'unfinished'),
       from: iso(history.period?.from),
@@ -44,17 +63,17 @@ function run(context: Context) {
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
       filter: { since: iso(since), until: iso(until), project },
       configDirs: installations.map(({ configDir }) => configDir),
-      filesOnDisk: scan.filesFound,
+      filesOnDisk: scan.files.size,
       subagentsWithoutTranscript: count(runs, ({ resultOnly }) => resultOnly),
       sessionsFromTable: count(sessions, ({ loadout }) => loadout.schemas === 'table'),
       sessionsWithoutSchemas: count(sessions, ({ loadout }) => loadout.schemas === null),
       unfinishedRequests: total('unfinished'),
       unpricedRequests: sum(requests, (group) => (listPrice([group]) === null ? group.requests : 0)),
       pricesAsOf: PRICES_AS_OF,
-      drift: driftIn(history.sessions),
+      drift: driftIn(history.sessions.filter(context.isOrdinary)),
       scanIncomplete: isScanIncomplete(context),
       retentionDays,
-      daysSinceLastIngest: scan.msSinceLastIngest === null ? null : Math.floor(scan.msSinceLastIngest / DAY_MS),
+      ingestGap: gapIn(gathered.ingestGaps, retentionDays, scan.at),
     },
     usage: {
       input: total('input'),
@@ -83,7 +102,7 @@ export const KEEP_HISTORY = {
   cron: (command: string): string => `0 12 * * * ${command} ingest`,
 };
 
-function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceLastIngest } }: Data): Finding[] {
+function findings({ coverage: { drift, scanIncomplete, retentionDays, ingestGap } }: Data): Finding[] {
   const fault = { unit: 'faults', value: URGENCY.historyAtRisk } as const;
   const candidates: (Finding | false)[] = [
     drift !== null && {
@@ -100,10 +119,10 @@ function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceL
       impact: 'advice withheld',
       advice: 'Mend or remove the files and links that the last section lists, then run again.',
     },
-    (daysSinceLastIngest ?? 0) >= retentionDays * RISKY_GAP && {
+    ingestGap !== null && {
       ...fault,
-      title: 'History is close to being lost',
-      evidence: `the last ingest was ${counted(daysSinceLastIngest ?? 0, 'day')} ago, and the client deletes transcripts after ${retentionDays}`,
+      title: ingestGap.days >= retentionDays ? 'History may have been lost' : 'History is close to being lost',
+      evidence: `nothing was ingested in the ${counted(ingestGap.days, 'day')} before ${date(ingestGap.endedAt)}, and the client deletes transcripts after ${retentionDays}`,
       impact: 'ingest more often',
       advice: `Add this hook to your settings: ${KEEP_HISTORY.hook('cc-tool-audit')} Or this cron entry: ${KEEP_HISTORY.cron('cc-tool-audit')}`,
     },
@@ -114,6 +133,7 @@ function findings({ coverage: { drift, scanIncomplete, retentionDays, daysSinceL
 export const coverage: Audit<Data> = {
   id: 'coverage',
   question: 'What was read, and what could not be?',
+  gathers,
   run,
   answer({ coverage: { sessions, subagents, toolCalls, requests }, losses }) {
     const read = list([

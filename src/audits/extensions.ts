@@ -1,15 +1,15 @@
-import type { Item, ItemKind, Use } from '../history/items.ts';
-import { sessionsWith } from '../history/presence.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Item, ItemKind, Use } from '../evidence/items.ts';
 import { count, ranked, sum } from '../support/collections.ts';
 import { counted, list, number } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
-import { tally } from './tally.ts';
+import { type Audit, type DataOf, type Table, table } from './audit.ts';
+import { sessionsWith, tally } from './tally.ts';
 
-function run({ items, history }: Context) {
+function run(_: unknown, { items, history }: Evidence) {
   const describe = (item: Item) => {
     const { name, owner, plugin, shownUses, loadouts } = item;
     const by = (how: Use['how']): number => sum(shownUses, (use) => (use.how === how ? use.count : 0));
-    const loadedSessions = sessionsWith(loadouts, history.shown.sessions).sessions;
+    const loadedSessions = sessionsWith(loadouts, history);
     return {
       name,
       owner,

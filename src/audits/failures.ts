@@ -1,10 +1,11 @@
-import { count, groupBy, ranked } from '../support/collections.ts';
+import { callTotals } from '../gather/call-totals.ts';
+import { failedCalls } from '../gather/failed-calls.ts';
+import { failureStreaks, LONG_STREAK } from '../gather/failure-streaks.ts';
+import { sum } from '../support/collections.ts';
 import { counted, iso, number, percent } from '../support/format.ts';
 import type { FailureCause } from '../transcript/facts.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-import { exampleOf } from './examples.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
-const LONG_STREAK = 3;
 const MIN_FOR_FINDING = 10;
 
 /** The causes that a user can do something about. */
@@ -27,58 +28,18 @@ const REMEDIES: Partial<Record<FailureCause, { title: string; advice: string }>>
   },
 };
 
-async function run(context: Context) {
-  const { db, history } = context;
-  const failed = await db
-    .selectFrom('calls')
-    .select(['id', 'transcriptId', 'at', 'tool', 'failure', 'streak', 'fileId', 'line'])
-    .where('failure', 'is not', null)
-    .where(history.shownFacts)
-    .$narrowType<{ failure: FailureCause; streak: number }>()
-    .execute();
-  const failures = [...groupBy(failed, ({ tool, failure }) => `${failure} ${tool}`).values()].flatMap((group) =>
-    group
-      .slice(0, 1)
-      .map(({ tool, failure }) => ({ tool, cause: failure, count: group.length, ...exampleOf(context, group) })),
-  );
-  // Each call of a streak carries the length so far, so only the last one stands for the streak.
-  const streakEnds = [
-    ...groupBy(
-      failed.filter(({ streak }) => streak >= LONG_STREAK),
-      ({ transcriptId }) => transcriptId,
-    ).values(),
-  ].flatMap((calls) => {
-    const ends: typeof calls = [];
-    for (const call of calls.sort((a, b) => a.at - b.at || a.streak - b.streak)) {
-      const last = ends.at(-1);
-      if (call.streak === LONG_STREAK || !last) ends.push(call);
-      else if (call.streak > last.streak) ends[ends.length - 1] = call;
-    }
-    return ends;
-  });
+const gathers = { failedCalls, failureStreaks, callTotals };
+
+function run({ failedCalls: failed, failureStreaks: streaks, callTotals: totals }: Gathered<typeof gathers>) {
   return {
-    failures: ranked(
-      failures,
-      (row) => row.count,
-      ({ tool, cause }) => `${tool} ${cause}`,
-    ),
+    failures: failed,
     failureTotals: {
-      calls: history.shown.calls,
-      failed: failed.length,
-      deniedByRule: count(failed, ({ failure }) => failure === 'denied-by-rule'),
-      longestStreak: failed.reduce((longest, { streak }) => Math.max(longest, streak), 0),
+      calls: sum(totals, ({ calls }) => calls),
+      failed: sum(failed, ({ count }) => count),
+      deniedByRule: sum(failed, ({ cause, count }) => (cause === 'denied-by-rule' ? count : 0)),
+      longestStreak: failed.reduce((longest, { longestStreak }) => Math.max(longest, longestStreak), 0),
     },
-    streaks: ranked(
-      streakEnds,
-      ({ streak }) => streak,
-      ({ id }) => id,
-    ).map((call) => ({
-      length: call.streak,
-      tool: call.tool,
-      cause: call.failure,
-      endedAt: iso(call.at),
-      ...exampleOf(context, [call]),
-    })),
+    streaks: streaks.map(({ at, ...streak }) => ({ ...streak, endedAt: iso(at) })),
   };
 }
 
@@ -87,6 +48,7 @@ type Data = DataOf<typeof run>;
 export const failures: Audit<Data> = {
   id: 'failures',
   question: 'Which calls fail, and why?',
+  gathers,
   run,
   answer({ failures: [top], failureTotals: { calls, failed, longestStreak, deniedByRule } }) {
     if (!top) return 'No call failed in this period.';

@@ -1,29 +1,31 @@
-import { isFresh, type Transcript } from '../history/transcript.ts';
-import { type Action, isStartupAction } from '../plan/action.ts';
-import { modelOutcome, settingOf, startupOutcome, TOO_EARLY } from '../plan/outcomes.ts';
-import { ACTION_KINDS } from '../plan/removals.ts';
-import { appliedActions } from '../store/decisions.ts';
-import { count, groupBy, ranked, sum } from '../support/collections.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { isFresh, type Transcript } from '../evidence/transcript.ts';
+import { followUps } from '../plan/follow-up.ts';
+import { settingOf } from '../plan/removal/follow-up.ts';
+import { count, ranked, sum } from '../support/collections.ts';
 import { counted, iso, list, number } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table, URGENCY } from './audit.ts';
 
 /** A part that a client update grew by less than this is not worth a line. */
 const NOTABLE_GROWTH_CHARS = 200;
 
 /** What is built in and grew between the newest client version and the one before it, in like sessions. */
-function clientUpdate({ history, items }: Context) {
-  const sessions = history.sessions.filter((session) => isFresh(session) && session.loadout.schemas === 'recorded');
+function clientUpdate({ history, items, isOrdinary }: Evidence) {
+  const sessions = history.sessions.filter(
+    (session) => isFresh(session) && isOrdinary(session) && session.loadout.schemas === 'recorded',
+  );
+  const likeness = (session: Transcript): string => `${settingOf(session)} ${session.entrypoint}`;
   const to = sessions.at(-1)?.version;
   const previous = new Map(
-    sessions.filter(({ version }) => version !== to).map((session) => [settingOf(session, true), session]),
+    sessions.filter(({ version }) => version !== to).map((session) => [likeness(session), session]),
   );
-  const after = sessions.findLast((session) => session.version === to && previous.has(settingOf(session, true)));
-  const before = after && previous.get(settingOf(after, true));
+  const after = sessions.findLast((session) => session.version === to && previous.has(likeness(session)));
+  const before = after && previous.get(likeness(after));
   if (!after || !before) return null;
-  const sizes = new Map(before.loadout.parts.map(([kind, name, chars]) => [`${kind} ${name}`, chars]));
+  const sizes = new Map(before.loadout.parts.map(({ kind, name, chars }) => [`${kind} ${name}`, chars]));
   const added = after.loadout.parts
-    .filter((part) => part[0] === 'system' || items.ofPart(part)?.owner === 'built-in')
-    .map(([kind, name, chars]) => ({
+    .filter((part) => part.kind === 'system' || items.ofPart(part)?.owner === 'built-in')
+    .map(({ kind, name, chars }) => ({
       kind,
       name,
       isNew: !sizes.has(`${kind} ${name}`),
@@ -43,42 +45,28 @@ function clientUpdate({ history, items }: Context) {
     : null;
 }
 
-async function run(context: Context) {
-  const { history, items } = context;
-  const applied = await appliedActions<Action>(context.db);
-  const sessionStarts = new Map(history.sessions.map(({ session, startedAt }) => [session, startedAt]));
-  const latest = [
-    ...groupBy(applied, ({ action }) => `${action.kind} ${action.target} ${action.file}`).values(),
-  ].flatMap((repeats) => repeats.slice(-1));
+const gathers = { followUps };
 
-  const followUp = latest.reverse().map(({ appliedAt, action }) => {
-    const { id, kind, target, project, file, configDir } = action;
-    const inScope = (transcript: Transcript): boolean =>
-      transcript.configDirs.includes(configDir) &&
-      (project === null || kind === 'pin-model' || context.profileOf(transcript).file === file);
-    // A session that was already open had read the old settings.
-    const isLater = (transcript: Transcript): boolean =>
-      inScope(transcript) && (sessionStarts.get(transcript.session) ?? transcript.startedAt) > appliedAt;
-    const itemKind = [...ACTION_KINDS].find(([, actionKind]) => actionKind === kind)?.[0];
-    const item = itemKind && items.find(itemKind, target);
-    const earlier = history.sessions.filter((session) => inScope(session) && !isLater(session));
-    const outcome = isStartupAction(action)
-      ? item
-        ? startupOutcome(action, item, earlier, history.sessions.filter(isLater))
-        : TOO_EARLY
-      : modelOutcome(context, action, isLater);
-    const attempts = sum(item?.uses ?? [], (use) => (isLater(use.transcript) ? use.count : 0));
-    return { id, kind, target, project, appliedAt: iso(appliedAt), ...outcome, attempts };
-  });
-  return { followUp, clientUpdate: clientUpdate(context) };
+function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
+  const followUp = gathered.followUps.map(
+    ({ action: { id, decision, kind, target, project }, appliedAt, ...outcome }) => ({
+      id,
+      decision: decision ?? id,
+      kind,
+      target,
+      project,
+      appliedAt: iso(appliedAt),
+      ...outcome,
+    }),
+  );
+  return { followUp, clientUpdate: clientUpdate(evidence) };
 }
 
 type Data = DataOf<typeof run>;
 
 function findings({ followUp }: Data): Finding[] {
   const idle = followUp.filter(({ verdict }) => verdict === 'no effect');
-  // A skill that is listed by name still works, so using it is no fault.
-  const missed = followUp.filter(({ kind, attempts }) => attempts > 0 && kind !== 'trim-skill');
+  const missed = followUp.filter(({ attempts, verdict }) => attempts > 0 && verdict !== 'hurt');
   return [
     ...missed.map(
       ({ target, id, attempts }): Finding => ({
@@ -107,6 +95,7 @@ function findings({ followUp }: Data): Finding[] {
 export const followUp: Audit<Data> = {
   id: 'follow-up',
   question: 'What has changed?',
+  gathers,
   run,
   answer({ followUp: rows, clientUpdate: update }) {
     const verdicts = Object.entries({

@@ -1,9 +1,12 @@
-import type { Transcript } from '../history/transcript.ts';
-import { groupBy, ranked } from '../support/collections.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Transcript } from '../evidence/transcript.ts';
+import { callTotals } from '../gather/call-totals.ts';
+import { habitCounts } from '../gather/habit-counts.ts';
+import { spawnFiles } from '../gather/spawn-files.ts';
+import { groupBy, ranked, sum } from '../support/collections.ts';
 import { counted } from '../support/format.ts';
 import type { Habit } from '../transcript/facts.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
-import { exampleOf, type Located } from './examples.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
 const MOST_AT_ONCE = 5;
 /** A habit is a finding from this many times, if that is also this share of all calls. */
@@ -52,49 +55,27 @@ function fanOuts(runs: readonly Transcript[]): Transcript[] {
   });
 }
 
-async function run(context: Context) {
-  const { db, history } = context;
-  const kinds = Object.keys(HABITS) as (Habit | 'fan-out')[];
-  const events = await db
-    .selectFrom('events')
-    .select(['id', 'kind', 'transcriptId', 'at', 'fileId', 'line'])
-    .where('kind', 'in', kinds as Habit[])
-    .where(history.shownFacts)
-    .execute();
+const gathers = { habitCounts, callTotals, spawnFiles };
+
+function run(gathered: Gathered<typeof gathers>, { history }: Evidence) {
   const bursts = fanOuts(history.shown.runs);
-  const spawns = await db
-    .selectFrom('calls')
-    .select(['id', 'at', 'fileId', 'line'])
-    .where(
-      'id',
-      'in',
-      bursts.slice(-100).flatMap(({ spawn }) => spawn?.id ?? []),
-    )
-    .execute();
-  const describe = (habit: Habit | 'fan-out', sessions: (string | undefined)[], located: Located[]) => ({
-    habit,
-    times: sessions.length,
-    sessions: new Set(sessions).size,
-    often: sessions.length >= Math.max(OFTEN.times, history.shown.calls * OFTEN.share),
-    ...exampleOf(context, located),
-  });
-  const rows = [
-    ...[...groupBy(events, ({ kind }) => kind as Habit)].map(([habit, own]) =>
-      describe(
-        habit,
-        own.map(({ transcriptId }) => history.byId.get(transcriptId)?.session),
-        own,
-      ),
-    ),
-    describe(
-      'fan-out',
-      bursts.map(({ session }) => session),
-      spawns,
-    ),
-  ];
+  const examples = bursts
+    .toSorted((a, b) => a.startedAt - b.startedAt)
+    .flatMap(({ spawn }) => {
+      const file = gathered.spawnFiles.get(spawn?.fileId ?? 0);
+      return file ? { ...file, line: spawn?.line ?? null } : [];
+    });
+  const fanOut = {
+    habit: 'fan-out' as const,
+    times: bursts.length,
+    sessions: new Set(bursts.map(({ session }) => session)).size,
+    ...(examples.findLast(({ gone }) => !gone) ?? examples.at(-1) ?? { file: null, line: null, gone: true }),
+  };
+  const often = Math.max(OFTEN.times, sum(gathered.callTotals, ({ calls }) => calls) * OFTEN.share);
+  const rows = [...gathered.habitCounts, fanOut].filter(({ times }) => times > 0);
   return {
     habits: ranked(
-      rows.filter(({ times }) => times > 0),
+      rows.map((row) => ({ ...row, often: row.times >= often })),
       ({ times }) => times,
       ({ habit }) => habit,
     ),
@@ -107,6 +88,7 @@ const NO_HABITS = 'None of the six habits that are checked shows in this period.
 export const habits: Audit<Data> = {
   id: 'habits',
   question: 'Does Claude have costly habits?',
+  gathers,
   run,
   answer: ({ habits: [top] }) =>
     top

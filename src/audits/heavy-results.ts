@@ -1,25 +1,23 @@
-import { charsPerToken } from '../catalog/models.ts';
+import { charsPerToken, parseModel } from '../catalog/models.ts';
 import { workOf } from '../catalog/tools.ts';
-import type { CallGroup } from '../store/activity.ts';
-import { count, percentiles, ranked, sum } from '../support/collections.ts';
+import { resultSizes } from '../gather/result-sizes.ts';
+import { addTo, count, percentiles, ranked, sum } from '../support/collections.ts';
 import { about, counted, number, percent } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
+
+const gathers = { resultSizes };
+type Sizes = Gathered<typeof gathers>['resultSizes'];
 
 const HUGE_TOKENS = 25_000;
 const MIN_HUGE_FOR_FINDING = 5;
 
 /** The estimated tokens of each result, by the name that `nameOf` gives its call. */
-function summarize({ history }: Context, nameOf: (group: CallGroup) => string | null) {
+function summarize(groups: Sizes, nameOf: (group: Sizes[number]) => string | null) {
   const sizesByName = new Map<string, number[]>();
-  for (const { model, shownCalls } of history.shown.transcripts) {
-    const rate = charsPerToken(model).prose;
-    for (const group of shownCalls) {
-      const name = nameOf(group);
-      if (name === null || group.resultChars.length === 0) continue;
-      const sizes = sizesByName.get(name) ?? [];
-      sizesByName.set(name, sizes);
-      for (const chars of group.resultChars) sizes.push(Math.round(chars / rate));
-    }
+  for (const group of groups) {
+    const name = nameOf(group);
+    const rate = charsPerToken(parseModel(group.model)).prose;
+    if (name !== null) for (const chars of group.chars) addTo(sizesByName, name, Math.round(chars / rate));
   }
   const rows = [...sizesByName].map(([name, sizes]) => {
     const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
@@ -41,7 +39,7 @@ function summarize({ history }: Context, nameOf: (group: CallGroup) => string | 
   );
 }
 
-function run(context: Context) {
+function run({ resultSizes: context }: Gathered<typeof gathers>) {
   return {
     heavyResults: summarize(context, ({ tool }) => tool),
     heavyPrograms: summarize(context, ({ tool, target }) =>
@@ -71,6 +69,7 @@ const resultsTable = (key: keyof Data, caption: string, heading: string, empty: 
 export const heavyResults: Audit<Data> = {
   id: 'heavy-results',
   question: 'Which results fill the context?',
+  gathers,
   run,
   answer({ heavyResults: rows }) {
     const tokens = sum(rows, (row) => row.tokens);

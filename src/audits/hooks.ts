@@ -1,11 +1,13 @@
 import { presentName } from '../catalog/tools.ts';
-import type { History } from '../history/history.ts';
-import { loadObserved, type Observed } from '../history/hook-runs.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { History } from '../evidence/history.ts';
+import { type CallTotal, callTotals } from '../gather/call-totals.ts';
+import { hookRuns, type ObservedHook as Observed } from '../gather/hook-runs.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
 import { count, groupBy, percentiles, ranked, sum, unique } from '../support/collections.ts';
 import { counted, DAY_MS, duration, iso, list, number } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
 const MIN_RUNS = 3;
 const SLOW = { p50Ms: 1000, blockingMs: 60_000 };
@@ -15,7 +17,7 @@ const RECENT_DAYS = 14;
  * A hook that succeeds silently leaves no record, so failures alone do not show that it always fails.
  * This counts the calls, or else the sessions, that should have set it off while it was failing.
  */
-function chances(history: History, { event, subjects, transcriptIds }: Observed): number {
+function chances(history: History, calls: readonly CallTotal[], { event, subjects, transcriptIds }: Observed): number {
   const seenIn = transcriptIds.flatMap((id) => history.byId.get(id) ?? []);
   const projects = new Set(seenIn.map(({ project }) => project));
   const since = seenIn.reduce((first, { startedAt }) => Math.min(first, startedAt), Number.POSITIVE_INFINITY);
@@ -24,13 +26,19 @@ function chances(history: History, { event, subjects, transcriptIds }: Observed)
   );
   if (!event.includes('ToolUse')) return count(peers, ({ kind }) => kind === 'session');
   const tools = new Set(subjects.map(presentName));
-  return sum(peers, ({ shownCalls }) =>
-    sum(shownCalls, ({ tool, calls, failures }) => (tools.has(tool) ? calls - failures : 0)),
+  const ids = new Set(peers.map(({ id }) => id));
+  return sum(calls, (total) =>
+    tools.has(total.tool) && ids.has(total.transcriptId) ? total.calls - total.failures : 0,
   );
 }
 
 /** One hook: what is configured under its command, and what was seen of it. Either may be missing. */
-function describe({ history, profileOf }: Context, hooks: Hook[], seen: Observed | undefined) {
+function describe(
+  { history, profileOf }: Evidence,
+  calls: readonly CallTotal[],
+  hooks: Hook[],
+  seen: Observed | undefined,
+) {
   const [hook] = hooks;
   const [p50Ms = null, p95Ms = null] = percentiles(seen?.durations ?? [], 0.5, 0.95);
   const matcher =
@@ -40,7 +48,7 @@ function describe({ history, profileOf }: Context, hooks: Hook[], seen: Observed
   const lastIn = seen && history.byId.get(seen.lastTranscriptId);
   // Where the project's settings cannot be read, recent runs are all there is to go by.
   const mayBeConfigured =
-    lastIn !== undefined && profileOf(lastIn).file === null && history.newest - lastIn.endedAt < RECENT_DAYS * DAY_MS;
+    lastIn !== undefined && profileOf(lastIn).file === null && history.now - lastIn.endedAt < RECENT_DAYS * DAY_MS;
   return {
     event: hook?.event ?? seen?.event ?? 'unknown',
     label: `${hook?.program ?? seen?.program ?? 'unnamed'}${matcher ? ` (${matcher})` : ''}`,
@@ -57,13 +65,17 @@ function describe({ history, profileOf }: Context, hooks: Hook[], seen: Observed
     blockingMs: seen && p50Ms !== null ? seen.blockingMs : null,
     injectedChars: seen?.injectedChars ?? null,
     alwaysFails:
-      seen !== undefined && failures >= MIN_RUNS && failures === runs && failures >= 0.9 * chances(history, seen),
+      seen !== undefined &&
+      failures >= MIN_RUNS &&
+      failures === runs &&
+      failures >= 0.9 * chances(history, calls, seen),
     lastRun: iso(seen?.lastAt),
   };
 }
 
-async function run(context: Context) {
-  const observed = await loadObserved(context);
+const gathers = { hookRuns, callTotals };
+
+function run({ hookRuns: observed, callTotals: calls }: Gathered<typeof gathers>, context: Evidence) {
   const configured = context.installations.flatMap(allProfiles).flatMap((profile) => profile.hooks);
   const isOf = (seen: Observed, hook: Hook): boolean =>
     hook.event === seen.event &&
@@ -77,11 +89,12 @@ async function run(context: Context) {
     ...observed.map((seen) =>
       describe(
         context,
+        calls,
         configured.filter((hook) => isOf(seen, hook)),
         seen,
       ),
     ),
-    ...[...silent.values()].map((hooks) => describe(context, hooks, undefined)),
+    ...[...silent.values()].map((hooks) => describe(context, calls, hooks, undefined)),
   ];
   return {
     hooks: ranked(
@@ -137,6 +150,7 @@ function findingsFor({
 export const hooks: Audit<Data> = {
   id: 'hooks',
   question: 'What do hooks cost?',
+  gathers,
   run,
   answer(data) {
     if (data.hooks.length === 0) return NO_HOOKS;

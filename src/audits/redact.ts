@@ -9,15 +9,18 @@ import { isObject } from '../support/json.ts';
 /** Fields that hold only our own words. Every other text is private unless it is known to be public. */
 const OWN_WORDS = new Set([
   'activity',
+  'basis',
   'cause',
   'class',
   'drift',
   'evidence',
   'family',
   'habit',
+  'harm',
   'key',
   'kind',
   'loses',
+  'of',
   'owner',
   'pricesAsOf',
   'reason',
@@ -42,7 +45,7 @@ const PUBLIC_NAMES = new Set([
   '(unknown)',
 ]);
 const TIME_OR_VERSION = /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z|\d{1,3}\.\d{1,3}\.\d{1,4})$/;
-const ACTION_FIELDS = new Set(['id', 'removedBy', 'trimmedBy']);
+const ACTION_FIELDS = new Set(['id', 'decision', 'decisions', 'removedBy', 'trimmedBy']);
 const PATH = /^(?:[A-Za-z]:)?[/\\]/;
 
 function isPublic(text: string): boolean {
@@ -58,7 +61,8 @@ export function redact<Data>(data: Data, salt: string): Data {
   const mark = memoize((text: string) => digest(salt + text).slice(0, 6));
 
   function alias(text: string, field: string): string {
-    if (OWN_WORDS.has(field) || isPublic(text)) return text;
+    if (OWN_WORDS.has(field)) return text.replace(/(?<=“)[^”]*/g, (name) => alias(name, 'name'));
+    if (isPublic(text)) return text;
     if (ACTION_FIELDS.has(field))
       return text.replace(/(?<=^[a-z-]+:).*/s, (target) => (isPublic(target) ? target : mark(target)));
     if (isMcpTool(text)) return `mcp__${mark(text)}`;

@@ -1,9 +1,11 @@
-import type { Evidence } from '../history/evidence.ts';
-import { type Action, isStartupAction, settingsOf } from '../plan/action.ts';
-import { makePlan } from '../plan/plan.ts';
-import { groupBy, memoize, ranked, unique } from '../support/collections.ts';
+import type { Inquiry } from '../evidence/evidence.ts';
+import type { Action } from '../plan/action.ts';
+import { settingsOf } from '../plan/edits.ts';
+import { editOf, isStartupAction } from '../plan/kinds/index.ts';
+import type { Edit } from '../setup/edit.ts';
+import { groupBy, ranked, unique } from '../support/collections.ts';
 import { about, baseName, percent } from '../support/format.ts';
-import type { Audit, Context, DataOf, Finding, Table } from './audit.ts';
+import type { Audit, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
 
 type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
@@ -21,7 +23,7 @@ export type AuditResult = Omit<AuditData, 'actions'> & {
   findings: (Finding & { section: string })[];
   answers: Record<string, string>;
   /** Each with what to merge into its file. */
-  actions: (Action & { settings: Record<string, unknown> })[];
+  actions: (Action & { edit: Edit; settings: Record<string, unknown> })[];
 };
 
 /** Each audit reads only its own keys of the whole. */
@@ -34,13 +36,16 @@ const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms', 'times']
 
 /** Runs some audits. The keys of the others are missing from the result. */
 export async function runAudits(
-  evidence: Evidence,
+  inquiry: Inquiry,
   audits: readonly Audit<AuditData>[] = ALL_AUDITS,
 ): Promise<AuditData> {
-  const plan = memoize(makePlan);
-  const context: Context = { ...evidence, plan: () => plan(evidence) };
   const data = {} as AuditData;
-  for (const run of unique(audits.map((audit) => audit.run))) Object.assign(data, await run(context));
+  // Two questions may share their data.
+  for (const [run, gathers] of new Map(audits.map((audit) => [audit.run, audit.gathers ?? {}]))) {
+    const gathered: Record<string, unknown> = {};
+    for (const [name, gatherer] of Object.entries(gathers)) gathered[name] = await inquiry.gather(gatherer);
+    Object.assign(data, run(gathered as never, inquiry));
+  }
   return data;
 }
 
@@ -95,6 +100,9 @@ export function resultOf(data: AuditData, flags: { demo: boolean; redacted: bool
     findings,
     answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data)])),
     ...data,
-    actions: data.actions.map((action) => ({ ...action, settings: settingsOf([action]) })),
+    actions: data.actions.map((action) => {
+      const edit = editOf(action);
+      return { ...action, edit, settings: settingsOf([edit]) };
+    }),
   };
 }

@@ -1,26 +1,26 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
-import { workOf } from '../catalog/tools.ts';
-import { startupTokenPrice } from '../history/cost.ts';
-import { transcriptsWith } from '../history/history.ts';
-import { isSwitchedOff } from '../history/presence.ts';
-import { count, maxBy, memoize, ranked, ratio, sum } from '../support/collections.ts';
+import { startupTokenPrice } from '../evidence/cost.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { transcriptsWith } from '../evidence/history.ts';
+import { isSwitchedOff } from '../evidence/switched-off.ts';
+import { programRuns } from '../gather/program-runs.ts';
+import { makePlan } from '../plan/plan.ts';
+import { count, maxBy, ranked, ratio, sum } from '../support/collections.ts';
 import { about, counted, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 import { tally } from './tally.ts';
 
 /** A command-line tool counts as in use from this many runs, and as the favourite at this many times the server's calls. */
 const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
-async function run({ items, history, profileOf, plan }: Context) {
-  const { held } = await plan();
-  const programRuns = memoize((program: string) =>
-    sum(history.shown.transcripts, ({ shownCalls }) =>
-      sum(shownCalls, ({ tool, target, calls }) => (target === program && workOf(tool) === 'shell' ? calls : 0)),
-    ),
-  );
+const gathers = { plan: makePlan, programRuns };
 
+function run(
+  { plan: { held }, programRuns: runsOf }: Gathered<typeof gathers>,
+  { items, history, profileOf }: Evidence,
+) {
   const rows = items.ofKind('server').flatMap((server) => {
     const carrying = transcriptsWith(history, server.loadouts);
     const newest = maxBy(
@@ -30,9 +30,9 @@ async function run({ items, history, profileOf, plan }: Context) {
     const { calls } = tally(server, history);
     if (!newest) return [];
     const parts = newest.loadout.parts.filter((part) => items.ofPart(part)?.lineage.includes(server));
-    const charsOf = (kind: string): number => sum(parts, (part) => (part[0] === kind ? part[2] : 0));
+    const charsOf = (kind: string): number => sum(parts, (part) => (part.kind === kind ? part.chars : 0));
     const [schemaChars, nameChars, instructionChars] = [
-      charsOf('tool'),
+      charsOf('tool') + charsOf('surfaced'),
       charsOf('deferred'),
       charsOf('mcp-instructions'),
     ];
@@ -41,7 +41,7 @@ async function run({ items, history, profileOf, plan }: Context) {
     const price = startupTokenPrice(carrying);
     const sessions = count(carrying, ({ kind }) => kind === 'session');
     const program = programLike(server.name);
-    const runs = program ? programRuns(program) : 0;
+    const runs = (program && runsOf.get(program)) || 0;
     return [
       {
         name: server.name,
@@ -111,6 +111,7 @@ function programFindings({ serverCosts: rows }: Data): Finding[] {
 export const serverCosts: Audit<Data> = {
   id: 'server-costs',
   question: 'What does each MCP server cost?',
+  gathers,
   run,
   answer({ serverCosts: rows }) {
     const [top] = rows;

@@ -1,11 +1,13 @@
 import { workOf } from '../catalog/tools.ts';
-import { listPrice, tokensOf } from '../history/cost.ts';
-import type { ItemKind } from '../history/items.ts';
-import type { Run } from '../history/runs.ts';
-import type { Transcript } from '../history/transcript.ts';
+import { listPrice, tokensOf } from '../evidence/cost.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { ItemKind } from '../evidence/items.ts';
+import type { Run } from '../evidence/runs.ts';
+import type { Transcript } from '../evidence/transcript.ts';
+import { callTotals } from '../gather/call-totals.ts';
 import { addTo, count, groupBy, median, ranked, ratio, sum } from '../support/collections.ts';
 import { about, counted, iso, number, percent } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
 export type SessionClass = 'coding' | 'shell only' | 'research' | 'wide' | 'orchestration' | 'no tools';
 
@@ -44,15 +46,15 @@ function treeOf(
   return branch(null, 1);
 }
 
-function run({ history, items, runs: allRuns }: Context) {
+const gathers = { callTotals };
+
+function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns }: Evidence) {
+  const callsOf = groupBy(gathered.callTotals, ({ transcriptId }) => transcriptId);
   const runs = allRuns.filter(({ transcript }) => transcript.shown);
   const runsBySession = groupBy(runs, ({ transcript }) => transcript.session);
 
   function describe(session: Transcript) {
-    const byTool = [...groupBy(session.shownCalls, ({ tool }) => tool)].map(([name, groups]) => ({
-      name,
-      calls: sum(groups, ({ calls }) => calls),
-    }));
+    const byTool = (callsOf.get(session.id) ?? []).map(({ tool, calls }) => ({ name: tool, calls }));
     const own = runsBySession.get(session.session) ?? [];
     const requests = session.shownRequests.concat(...own.map(({ transcript }) => transcript.shownRequests));
     return {
@@ -80,7 +82,7 @@ function run({ history, items, runs: allRuns }: Context) {
     session: Transcript,
     kind: ItemKind & ('tool' | 'skill' | 'agent'),
   ): [loaded: number | null, used: number | null] {
-    const loaded = session.loadout.parts.filter((part) => part[0] === kind);
+    const loaded = session.loadout.parts.filter((part) => part.kind === kind);
     if (loaded.length === 0) return [null, null];
     return [
       loaded.length,
@@ -149,6 +151,7 @@ function findings({ delegation: { runs, shortRuns, shortRunStartupTokens } }: Da
 export const sessions: Audit<Data> = {
   id: 'sessions',
   question: 'What does a typical session load and use?',
+  gathers,
   run,
   answer({ sessions: all, sessionClasses: [commonest], delegation }) {
     if (!commonest) return NO_SESSIONS;

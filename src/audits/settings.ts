@@ -1,12 +1,13 @@
 import { clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { BUILT_IN_TOOLS, DEFERRED_BY_TOOL_SEARCH } from '../catalog/tools.ts';
-import { forcesSubagentModel } from '../history/runs.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { forcesSubagentModel } from '../evidence/runs.ts';
 import { allProfiles, type Profile } from '../setup/inventory.ts';
 import { deniesTool, denyRules, type SettingsFile } from '../setup/settings.ts';
 import { valueAt } from '../setup/settings-syntax.ts';
 import { baseName, counted } from '../support/format.ts';
 import { asObject } from '../support/json.ts';
-import { type Audit, type Context, type DataOf, type Finding, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, table, URGENCY } from './audit.ts';
 
 const WORDING = {
   'denies-tool-search': 'Backfires: with ToolSearch denied, every deferred schema is sent in full. Remove the rule.',
@@ -24,11 +25,11 @@ const BACKFIRES: Reason[] = ['denies-tool-search', 'unfolds-workflow-guide'];
 
 /** Only bare names are ever repeated: a rule's argument may hold a secret. */
 function weakSettings(
-  context: Context,
+  context: Evidence,
   file: SettingsFile,
   profile: Profile,
 ): { key: string; name: string | null; reason: Reason }[] {
-  const newest = context.history.sessions.at(-1);
+  const newest = context.history.sessions.findLast(context.isOrdinary);
   const version = newest?.version ?? null;
   const guideIsSkill =
     context.items.find('skill', 'workflow-authoring')?.loadouts.size || clientHas(version, 'schemasRecorded');
@@ -41,7 +42,7 @@ function weakSettings(
     const server = /^mcp__([\w-]+?)(?:__\*)?$/.exec(rule)?.[1];
     const instructs = newest?.loadout.parts.some(
       (part) =>
-        part[0] === 'mcp-instructions' && context.items.ofPart(part) === context.items.find('server', server ?? ''),
+        part.kind === 'mcp-instructions' && context.items.ofPart(part) === context.items.find('server', server ?? ''),
     );
     if (instructs) return 'server-rule';
     if (DEFERRED_BY_TOOL_SEARCH.has(rule)) return newest?.loadout.kinds.has('deferred') ? 'deferred-tool' : null;
@@ -74,7 +75,7 @@ function weakSettings(
   return candidates.flatMap(({ reason, ...setting }) => (reason ? [{ ...setting, reason }] : []));
 }
 
-function run(context: Context) {
+function run(_: unknown, context: Evidence) {
   const files = new Map<string, [SettingsFile, Profile]>();
   for (const profile of context.installations.flatMap(allProfiles)) {
     for (const file of profile.settings) if (!files.has(file.path)) files.set(file.path, [file, profile]);

@@ -1,13 +1,21 @@
 import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../catalog/tools.ts';
-import { agentTypeOf } from '../history/runs.ts';
-import type { Transcript } from '../history/transcript.ts';
-import { type FirstRequest, firstRequestOf, newestFresh } from '../plan/first-request.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { agentTypeOf } from '../evidence/runs.ts';
+import { isSwitchedOff } from '../evidence/switched-off.ts';
+import type { Transcript } from '../evidence/transcript.ts';
+import { type Start, typicalStart } from '../evidence/typical-start.ts';
+import { decisionOf } from '../plan/action.ts';
+import { type FirstRequest, firstRequestOf } from '../plan/first-request.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
+import { makePlan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
-import { count, groupBy, median, ranked, sum } from '../support/collections.ts';
+import { decisionsOf, reachIndex } from '../plan/reach.ts';
+import { removalOf } from '../plan/removal/cuts.ts';
+import { projectStart } from '../plan/starts.ts';
+import { compareText, count, groupBy, median, ranked, sum, unique } from '../support/collections.ts';
 import { about, baseName, iso, percent } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
-import { type Audit, type Context, type DataOf, type Table, table } from './audit.ts';
+import { type Audit, type DataOf, type Gathered, type Table, table } from './audit.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
 const RECENT_SESSIONS = 50;
@@ -19,21 +27,40 @@ function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
   return sum(tools, ({ name, tokens }) => (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name) ? tokens : 0));
 }
 
-async function run(context: Context) {
-  const { removals } = await context.plan();
-  const { sessions, runs } = context.history.shown;
+/** What settings that are newer than this request take off it. */
+function unseenTokens({ items, profileOf }: Evidence, request: FirstRequest, { parts }: Start): number {
+  const profile = profileOf(request.transcript);
+  const off = unique(parts.flatMap((part) => items.ofPart(part)?.lineage ?? [])).filter((item) =>
+    isSwitchedOff(item, profile),
+  );
+  return off.length === 0 ? 0 : Math.max(0, predictSaving(request, off.map(removalOf).map(decisionOf)).tokens);
+}
 
-  function describe(transcript: Transcript, peers: readonly Transcript[]) {
-    const request = firstRequestOf(context, transcript, removals);
-    const saved = predictSaving(
-      request,
-      removals.map(({ action }) => action.id),
-    );
+const gathers = { plan: makePlan };
+
+function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
+  const { sessions, runs } = evidence.history.shown;
+  const reaching = reachIndex(
+    evidence,
+    plan.proposals.filter(({ item }) => item),
+  );
+
+  function describe(start: Start, peers: readonly Transcript[]) {
+    const { transcript } = start;
+    const request = firstRequestOf(evidence, start);
+    const decisions = new Set(decisionsOf(reaching(transcript)));
+    const planned = (all: string[] | undefined): string[] | undefined => {
+      const own = all?.filter((decision) => decisions.has(decision));
+      return own?.length ? own : undefined;
+    };
+    const saved = predictSaving(request, decisions);
     const samples = peers.flatMap(({ startupTokens }) => startupTokens ?? []);
     return {
       tokens: request.tokens,
+      isMeasured: start.isMeasured,
       savedChars: saved.chars,
       savedTokens: saved.tokens,
+      unseenTokens: unseenTokens(evidence, request, start),
       samples: samples.length,
       medianTokens: median(samples),
       model: transcript.firstModel.label,
@@ -42,32 +69,37 @@ async function run(context: Context) {
       schemas: transcript.loadout.schemas,
       deferrableTokens: deferrableTokens(request),
       listingBudget: request.listingBudget,
-      parts: request.parts,
+      parts: request.parts.map((part) => ({
+        ...part,
+        removedBy: planned(part.removedBy),
+        trimmedBy: planned(part.trimmedBy),
+      })),
     };
   }
 
-  const byProject = groupBy(sessions, ({ project }) => project);
-  const byType = groupBy(runs, agentTypeOf);
   const recently = sessions.at(-RECENT_SESSIONS)?.startedAt ?? 0;
-  const activity = (project: string | null): number => {
-    const own = byProject.get(project) ?? [];
-    return count(own, ({ startedAt }) => startedAt >= recently) + (own.at(-1)?.startedAt ?? 0) / 1e14;
-  };
-  const projects = ranked(
-    newestFresh(sessions, ({ project }) => project),
-    ([project]) => activity(project),
-    ([project]) => project ?? '',
-  ).map(([project, transcript]) => ({
-    project: project ?? '(unknown)',
-    ...describe(transcript, byProject.get(project) ?? []),
-  }));
+  const projects = [...groupBy(sessions, ({ project }) => project ?? '(unknown)')].flatMap(([project, own]) => {
+    const start = projectStart(evidence, own);
+    const recent = count(own, ({ startedAt }) => startedAt >= recently);
+    return start ? { recent, lastAt: own.at(-1)?.startedAt ?? 0, row: { project, ...describe(start, own) } } : [];
+  });
+  projects.sort(
+    (a, b) =>
+      Number(b.row.savedTokens > 0) - Number(a.row.savedTokens > 0) ||
+      b.recent - a.recent ||
+      b.lastAt - a.lastAt ||
+      compareText(a.row.project, b.row.project),
+  );
   return {
-    startup: projects.sort((a, b) => Number(b.savedTokens > 0) - Number(a.savedTokens > 0)),
+    startup: projects.map(({ row }) => row),
     subagentStartup: ranked(
-      newestFresh(runs, agentTypeOf),
-      ([type]) => byType.get(type)?.length ?? 0,
+      groupBy(runs, agentTypeOf),
+      ([, own]) => own.length,
       ([type]) => type,
-    ).map(([agentType, transcript]) => ({ agentType, ...describe(transcript, byType.get(agentType) ?? []) })),
+    ).flatMap(([agentType, own]) => {
+      const start = typicalStart(own);
+      return start ? { agentType, ...describe(start, own) } : [];
+    }),
   };
 }
 
@@ -93,6 +125,7 @@ const PART_COLUMNS = {
 export const startup: Audit<Data> = {
   id: 'startup',
   question: 'What fills the startup context?',
+  gathers,
   run,
   answer({ startup: [lead] }) {
     if (!lead) return 'No session in this period made a fresh first request, so there is nothing to measure.';
@@ -127,7 +160,7 @@ export const startup: Audit<Data> = {
       rows: (data: Data) => data.startup,
       columns: {
         project: ['Project', 'project'],
-        tokens: ['Newest, tokens', 'number'],
+        tokens: ['Typical, tokens', 'number'],
         medianTokens: ['Median', 'number'],
         samples: ['Sessions', 'number'],
         savedTokens: ['Plan saves', 'number'],
@@ -157,7 +190,7 @@ export const startup: Audit<Data> = {
       rows: (data: Data) => data.subagentStartup,
       columns: {
         agentType: ['Agent type', 'text'],
-        tokens: ['Newest, tokens', 'number'],
+        tokens: ['Typical, tokens', 'number'],
         medianTokens: ['Median', 'number'],
         samples: ['Runs', 'number'],
         savedTokens: ['Plan saves', 'number'],

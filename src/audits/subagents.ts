@@ -1,12 +1,17 @@
-import { listPrice } from '../history/cost.ts';
-import type { Run } from '../history/runs.ts';
-import { cheaperModels, leakedCost } from '../plan/model-fixes.ts';
-import { concatAll, count, groupBy, ranked, sum } from '../support/collections.ts';
-import { counted, iso, number, usd } from '../support/format.ts';
+import { listPrice } from '../evidence/cost.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Run } from '../evidence/runs.ts';
+import { makePlan } from '../plan/plan.ts';
+import { cheaperModels, leakedCost, MIN_LEAKS } from '../plan/subagents/leaks.ts';
+import { ownAgentSaving } from '../plan/subagents/own-agent-saving.ts';
+import { count, groupBy, ranked, sum } from '../support/collections.ts';
+import { about, counted, iso, number, usd } from '../support/format.ts';
 import { MODEL_NOTE_WORDING, priceImpact } from './advice-wording.ts';
-import { type Audit, type Context, type DataOf, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
-async function run(context: Context) {
+const gathers = { plan: makePlan, ownAgentSaving };
+
+function run({ plan, ownAgentSaving: ownAgent }: Gathered<typeof gathers>, context: Evidence) {
   const runs = context.runs.filter(({ transcript }) => transcript.shown);
   const { sonnet, haiku } = cheaperModels(context);
   const grouped = (key: (run: Run) => string): [string, Run[]][] =>
@@ -20,8 +25,10 @@ async function run(context: Context) {
     mechanical: count(group, ({ mechanical }) => mechanical),
     delegating: count(group, ({ delegating }) => delegating),
     workUnknown: count(group, ({ calls }) => calls === null),
+    judging: count(group, ({ judging }) => judging),
+    unjudged: count(group, ({ unjudged }) => unjudged),
     leaks: count(group, ({ leak }) => leak),
-    usd: listPrice(concatAll(group, ({ transcript }) => transcript.shownRequests)),
+    usd: listPrice(group.flatMap(({ transcript }) => transcript.shownRequests)),
   });
   const models = ({ type, parentModel, requestedModel, transcript, cause }: Run) => ({
     agentType: type,
@@ -67,22 +74,46 @@ async function run(context: Context) {
           usdOnHaiku: leakedCost([leak], haiku),
         };
       }),
-      notes: (await context.plan()).modelNotes,
+      notes: plan.modelNotes,
+      ownAgent,
     },
   };
 }
 
 type Data = DataOf<typeof run>;
-const MIN_LEAKS_FOR_FINDING = 5;
 const NO_RUNS = 'No subagent ran in this period.';
+
+function ownAgentFindings(ownAgent: Data['subagents']['ownAgent']): Finding[] {
+  if (!ownAgent) return [];
+  const { runs, ofRuns, tools, savedTokens, savedUsd, isLowerBound } = ownAgent;
+  const spared =
+    savedTokens === null
+      ? 'an amount that these transcripts do not record'
+      : `${isLowerBound ? 'at least' : 'about'} ${about(savedTokens)} tokens`;
+  return [
+    {
+      title: 'An agent of your own would start leaner than general-purpose',
+      evidence: `${number(runs)} of its ${counted(ofRuns, 'run')} did only file and shell work`,
+      unit: 'usd',
+      value: savedUsd,
+      impact: priceImpact(savedUsd),
+      advice: `A built-in agent cannot be given a list of tools. Write one with "tools: ${tools.join(', ')}", and say in its description that it takes file and shell work. Each of its requests is then smaller by ${spared}.`,
+    },
+  ];
+}
 
 export const subagents: Audit<Data> = {
   id: 'subagents',
   question: 'Do subagents run on the right model?',
+  gathers,
   run,
   answer({ subagents: { byFamily, leaks } }) {
     const runs = sum(byFamily, (family) => family.runs);
     if (runs === 0) return NO_RUNS;
+    const unjudged = sum(byFamily, (family) => family.unjudged);
+    const unknown = `${number(unjudged)} cannot be judged, since their work, their model or its cause is unknown`;
+    if (leaks.runs === 0 && unjudged > 0)
+      return `Of ${counted(runs, 'run')}, ${unknown}${unjudged < runs ? '; none of the others inherited a top-tier model for file and shell work alone' : ''}.`;
     if (leaks.runs === 0)
       return `No leak shows in ${counted(runs, 'run')}: none inherited a top-tier model for file and shell work alone.`;
     const cost =
@@ -93,19 +124,23 @@ export const subagents: Audit<Data> = {
       leaks.usd !== null && leaks.unpricedRuns > 0
         ? `, leaving out ${number(leaks.unpricedRuns)} with no known price`
         : '';
-    return `${number(leaks.runs)} of ${counted(runs, 'run')} inherited a top-tier model for file and shell work alone; ${cost}${unpriced}.`;
+    return `${number(leaks.runs)} of ${counted(runs, 'run')} inherited a top-tier model for file and shell work alone; ${cost}${unpriced}.${unjudged > 0 ? ` Another ${unknown}.` : ''}`;
   },
-  findings: ({ subagents: { notes } }) =>
-    notes
-      .filter(({ leaks }) => leaks >= MIN_LEAKS_FOR_FINDING)
-      .map(({ agentType, leaks, savedUsd, reason }) => ({
-        title: `${agentType} inherits a top-tier model`,
-        evidence: `${counted(leaks, 'run')} did only file and shell work`,
-        unit: 'usd',
-        value: savedUsd,
-        impact: priceImpact(savedUsd),
-        advice: MODEL_NOTE_WORDING[reason],
-      })),
+  findings: ({ subagents: { notes, ownAgent } }) => [
+    ...ownAgentFindings(ownAgent),
+    ...notes
+      .filter(({ leaks }) => leaks >= MIN_LEAKS)
+      .map(
+        ({ agentType, leaks, savedUsd, reason }): Finding => ({
+          title: `${agentType} inherits a top-tier model`,
+          evidence: `${counted(leaks, 'run')} did only file and shell work`,
+          unit: 'usd',
+          value: savedUsd,
+          impact: priceImpact(savedUsd),
+          advice: MODEL_NOTE_WORDING[reason],
+        }),
+      ),
+  ],
   tables: {
     subagentFamilies: table({
       caption: 'Model against work done',
@@ -117,6 +152,7 @@ export const subagents: Audit<Data> = {
         mechanical: ['Mechanical', 'number'],
         delegating: ['Delegating', 'number'],
         workUnknown: ['Work unknown', 'number'],
+        unjudged: ['Not judged', 'number'],
         leaks: ['Leaks', 'number'],
         usd: ['List price', 'usd'],
       },
@@ -144,7 +180,7 @@ export const subagents: Audit<Data> = {
     }),
     leaks: table({
       caption: 'Runs that leaked',
-      empty: 'No run leaked.',
+      empty: 'No run is known to have leaked.',
       rows: (data: Data) => data.subagents.leakedRuns,
       columns: {
         startedAt: ['Started', 'time'],

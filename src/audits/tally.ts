@@ -1,5 +1,7 @@
-import type { History } from '../history/history.ts';
-import { type Item, lastUseOf } from '../history/items.ts';
+import type { History } from '../evidence/history.ts';
+import { type Item, lastUseOf } from '../evidence/items.ts';
+import { byLoadout, type Loadout } from '../evidence/transcript.ts';
+import { sum } from '../support/collections.ts';
 import { iso } from '../support/format.ts';
 
 const TREND_STEPS = 12;
@@ -13,6 +15,12 @@ export interface Tally {
   lastUsed: string | null;
   /** Calls in equal steps of the period. A transcript's calls of one day fall in one step. */
   trend: number[];
+}
+
+/** How many of the shown sessions had one of these loadouts. */
+export function sessionsWith(loadouts: ReadonlySet<Loadout>, { shown }: History): number {
+  const groups = byLoadout(shown.sessions);
+  return sum([...loadouts], (loadout) => groups.get(loadout)?.length ?? 0);
 }
 
 export function tally({ uses, shownUses }: Item, { period }: History): Tally {

@@ -1,43 +1,17 @@
-import { sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
-import { workOf } from '../catalog/tools.ts';
-import { oneOf } from '../store/database.ts';
-import { count, groupBy, ranked, ratio, sum } from '../support/collections.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { activeTime } from '../gather/active-time.ts';
+import { groupBy, ranked, ratio, sum } from '../support/collections.ts';
 import { duration, list, percent } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, table } from './audit.ts';
+import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
-/** Only sessions' own time is split. A subagent's is the time that its session waited for it. */
-async function run({ db, history }: Context) {
-  const { sessions, requests } = history.shown;
-  const inSessions = sql<boolean>`${history.shownFacts} and transcriptId in ${oneOf(sessions.map(({ id }) => id))}`;
-  const hooks = await db
-    .selectFrom('hookRuns')
-    .select(({ fn }) => fn.sum<number | null>('waitMs').as('ms'))
-    .where(inSessions)
-    .executeTakeFirst();
-  const events = await db
-    .selectFrom('events')
-    .select(['kind', 'durationMs'])
-    .where('kind', 'in', ['compaction', 'background-wait'])
-    .where(inSessions)
-    .execute();
-  const pauses = groupBy(events, ({ kind }) => kind);
-  const paused = (kind: 'compaction' | 'background-wait'): number =>
-    sum(pauses.get(kind) ?? [], ({ durationMs }) => durationMs);
-  const waited = (delegated: boolean): number =>
-    sum(sessions, ({ shownCalls }) =>
-      sum(shownCalls, ({ tool, waitMs }) => ((workOf(tool) === 'delegate') === delegated ? waitMs : 0)),
-    );
+const gathers = { activeTime };
 
-  const spent = Object.entries({
-    model: sum(sessions, ({ shownRequests }) => sum(shownRequests, ({ modelMs }) => modelMs)),
-    tools: waited(false),
-    subagents: waited(true) + paused('background-wait'),
-    hooks: hooks?.ms ?? 0,
-    compaction: paused('compaction'),
-  });
+function run({ activeTime: { untimedCompactions, ...waits } }: Gathered<typeof gathers>, { history }: Evidence) {
+  const { requests } = history.shown;
+  const spent = Object.entries(waits);
   const activeMs = sum(spent, ([, ms]) => ms);
-  const timed = requests.filter(({ modelMs, advisor }) => modelMs > 0 && !advisor);
+  const timed = requests.filter(({ modelMs, side }) => modelMs > 0 && !side);
   const speeds = [...groupBy(timed, ({ model }) => parseModel(model).label)].map(([model, groups]) => {
     const [output, modelMs] = [sum(groups, (group) => group.output), sum(groups, (group) => group.modelMs)];
     return {
@@ -56,7 +30,7 @@ async function run({ db, history }: Context) {
         ([, ms]) => ms,
         ([activity]) => activity,
       ).map(([activity, ms]) => ({ activity, ms, share: ratio(ms, activeMs) })),
-      untimedCompactions: count(pauses.get('compaction') ?? [], ({ durationMs }) => durationMs === null),
+      untimedCompactions,
       speeds: ranked(
         speeds,
         ({ modelMs }) => modelMs,
@@ -72,6 +46,7 @@ const NO_TIMES = 'The transcripts of this period hold no times to split.';
 export const time: Audit<Data> = {
   id: 'time',
   question: 'Where does the time go?',
+  gathers,
   run,
   answer: ({ time: { activeMs, split } }) =>
     activeMs === 0

@@ -1,12 +1,14 @@
-import type { Item } from '../history/items.ts';
-import type { Loadout } from '../history/loadout.ts';
-import { isSwitchedOff, sessionsWith } from '../history/presence.ts';
-import type { Transcript } from '../history/transcript.ts';
-import { loadedSentence } from '../plan/removals.ts';
-import { ranked, sum, unique } from '../support/collections.ts';
+import { availabilityOf } from '../evidence/availability.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Item } from '../evidence/items.ts';
+import { isSwitchedOff } from '../evidence/switched-off.ts';
+import { isSchema, type Loadout, type Transcript } from '../evidence/transcript.ts';
+import { loadedUnused } from '../gather/loaded-unused.ts';
+import { loadedSentence } from '../plan/removal/propose.ts';
+import { compareText, sum, unique } from '../support/collections.ts';
 import { counted, list, percent } from '../support/format.ts';
-import { type Audit, type Context, type DataOf, table } from './audit.ts';
-import { tally } from './tally.ts';
+import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
+import { sessionsWith, tally } from './tally.ts';
 
 export type ToolState = 'used' | 'denied' | 'loaded-unused' | 'deferred' | 'not-offered' | 'unknown';
 
@@ -22,16 +24,19 @@ function schemaSizes(
   );
   const sizes = new Map<string, { chars: number; source: 'recorded' | 'table' | null }>();
   for (const { parts, schemas } of loadouts) {
-    for (const { 0: kind, 1: name, 2: chars } of parts)
-      if (kind === 'tool' && !sizes.has(name)) sizes.set(name, { chars, source: schemas });
+    for (const { name, chars } of parts.filter(isSchema))
+      if (!sizes.has(name)) sizes.set(name, { chars, source: schemas ?? 'recorded' });
   }
   return sizes;
 }
 
-function run(context: Context) {
+const gathers = { loadedUnused };
+
+function run(gathered: Gathered<typeof gathers>, context: Evidence) {
+  const idle = new Map(gathered.loadedUnused.map((row) => [row.name, row]));
   const { history, items } = context;
   const { sessions } = history.shown;
-  const sizes = schemaSizes(history.transcripts);
+  const sizes = schemaSizes(history.transcripts.filter(context.isOrdinary));
   const profiles = unique(sessions.map(context.profileOf));
 
   function stateOf(item: Item, calls: number): ToolState {
@@ -39,15 +44,15 @@ function run(context: Context) {
     const everywhere =
       profiles.length > 0 ? profiles : context.installations.map((installation) => installation.everywhere);
     if (everywhere.every((profile) => isSwitchedOff(item, profile))) return 'denied';
-    const { presence } = context.presence(item, sessions);
-    return presence === 'loaded' ? 'loaded-unused' : presence;
+    const { availability } = availabilityOf(context, item, sessions);
+    return availability === 'loaded' ? 'loaded-unused' : availability;
   }
 
   const tools = items.ofKind('tool').map((item) => {
     const { name, owner, plugin } = item;
     const usage = tally(item, history);
     const state = stateOf(item, usage.calls);
-    const loaded = sessionsWith(item.loadoutsInFull, sessions);
+    const loaded = state === 'loaded-unused' ? idle.get(name) : undefined;
     return {
       name,
       ...usage,
@@ -56,15 +61,13 @@ function run(context: Context) {
       plugin,
       schemaChars: sizes.get(name)?.chars ?? null,
       source: sizes.get(name)?.source ?? null,
-      loadedSessions: loaded.sessions,
-      evidence: state === 'loaded-unused' ? loadedSentence(loaded, sessions) : null,
+      loadedSessions: sessionsWith(item.loadoutsInFull, history),
+      evidence: loaded ? loadedSentence(loaded, sessions.length) : null,
     };
   });
   return {
-    tools: ranked(
-      tools,
-      ({ calls, schemaChars }) => (calls > 0 ? calls : -1 / ((schemaChars ?? 0) + 2)),
-      ({ name }) => name,
+    tools: tools.sort(
+      (a, b) => b.calls - a.calls || (b.schemaChars ?? 0) - (a.schemaChars ?? 0) || compareText(a.name, b.name),
     ),
   };
 }
@@ -76,6 +79,7 @@ export const inState = ({ tools }: Data, state: ToolState): Data['tools'] =>
 export const tools: Audit<Data> = {
   id: 'tools',
   question: 'Which tools get used?',
+  gathers,
   run,
   answer(data) {
     const used = inState(data, 'used');

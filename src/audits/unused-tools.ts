@@ -8,6 +8,7 @@ import { type Data, inState, tools } from './tools.ts';
 export const unusedTools: Audit<Data> = {
   id: 'unused-tools',
   question: 'What is always loaded and never used?',
+  gathers: tools.gathers,
   run: tools.run,
   answer(data) {
     const unused = inState(data, 'loaded-unused');

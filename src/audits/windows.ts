@@ -1,20 +1,21 @@
-import { parseModel } from '../catalog/models.ts';
-import { listPrice } from '../history/cost.ts';
-import { type RequestGroup, SLOT_MS } from '../store/activity.ts';
-import { concatAll, groupBy, maxBy, median, ranked, ratio, sum } from '../support/collections.ts';
+import { costOf, parseModel } from '../catalog/models.ts';
+import { listPrice } from '../evidence/cost.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { RequestGroup } from '../gather/billing.ts';
+import { idleRebuilds, SLOT_MS, tokenSlots } from '../gather/token-slots.ts';
+import { groupBy, maxBy, median, ranked, ratio, sum } from '../support/collections.ts';
 import { about, counted, date, iso, percent } from '../support/format.ts';
 import { priceImpact } from './advice-wording.ts';
-import { type Audit, type Context, type DataOf, type Finding, table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
+const gathers = { tokenSlots, idleRebuilds };
 const WINDOW_MS = 5 * 3_600_000;
 /** Rebuilds are a finding from this many, if they are also this share of the list price. */
 const COSTLY_REBUILDS = { count: 5, share: 0.1 };
 
 /** Each day's fullest five hours, by the day on which they end. */
-function dailyPeaks({ history }: Context) {
-  const slots = concatAll(history.shown.transcripts, ({ shownSlots }) => shownSlots)
-    .filter((slot) => slot[0] > 0)
-    .sort((a, b) => a[0] - b[0]);
+function dailyPeaks(rows: Gathered<typeof gathers>['tokenSlots']) {
+  const slots = rows.map(({ slot, fresh, read }) => [slot, fresh, read] as const);
   const peaks: { endedAt: number; freshTokens: number; cacheRead: number }[] = [];
   let [oldest, freshTokens, cacheRead, today, nextDay] = [0, 0, 0, 0, 0];
   for (const { 0: slot, 1: fresh, 2: read } of slots) {
@@ -32,7 +33,7 @@ function dailyPeaks({ history }: Context) {
   return peaks.map((peak) => ({ ...peak, endedAt: iso(peak.endedAt), freshPerHour: Math.round(peak.freshTokens / 5) }));
 }
 
-function run(context: Context) {
+function run(gathered: Gathered<typeof gathers>, context: Evidence) {
   const { history } = context;
   const groups = history.shown.requests;
   const total = (
@@ -56,12 +57,12 @@ function run(context: Context) {
       usd: listPrice(own),
     };
   };
-  const rebuilds = groups.filter(({ rebuilt }) => rebuilt);
-  const peaks = dailyPeaks(context);
+  const rebuilds = gathered.idleRebuilds;
+  const peaks = dailyPeaks(gathered.tokenSlots);
   const byModel = [...groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({
     model,
     requests: total(
-      own.filter(({ advisor }) => !advisor),
+      own.filter(({ side }) => !side),
       'requests',
     ),
     ...totals(own),
@@ -70,9 +71,11 @@ function run(context: Context) {
     windows: { peaks: peaks.reverse(), medianFreshTokens: median(peaks.map(({ freshTokens }) => freshTokens)) },
     cache: {
       ...totals(groups),
-      rebuilds: total(rebuilds, 'requests'),
+      rebuilds: rebuilds.length,
       rebuiltTokens: sum(rebuilds, ({ cacheWrite }) => cacheWrite),
-      rebuiltUsd: listPrice(rebuilds.map((rebuild) => ({ ...rebuild, input: 0, output: 0, cacheRead: 0 }))),
+      rebuiltUsd: sum(rebuilds, (rebuild) =>
+        costOf({ ...rebuild, input: 0, output: 0, cacheRead: 0, longPrompt: 0 }, parseModel(rebuild.model)),
+      ),
     },
     models: ranked(
       byModel,
@@ -103,6 +106,7 @@ function findings({ cache: { rebuilds, rebuiltTokens, rebuiltUsd, usd: allUsd } 
 export const windows: Audit<Data> = {
   id: 'windows',
   question: 'How full do usage windows get, and does the cache help?',
+  gathers,
   run,
   answer({ windows: { peaks }, cache }) {
     const peak = maxBy(peaks, ({ freshTokens }) => freshTokens);

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type Action, type Edit, editOf } from '../plan/action.ts';
+import type { Action } from '../plan/action.ts';
+import { editOf } from '../plan/kinds/index.ts';
+import type { Edit } from '../setup/edit.ts';
 import { managedDir } from '../setup/locations.ts';
 import type { Store } from '../store/database.ts';
 import { applies, deleteApply, recordApply } from '../store/decisions.ts';

@@ -1,4 +1,4 @@
-import type { Edit } from '../plan/action.ts';
+import type { Edit } from '../setup/edit.ts';
 import type { SettingsProblem } from '../setup/settings-syntax.ts';
 import type { Splice } from './splice.ts';
 

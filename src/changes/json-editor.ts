@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Node, parseTree } from 'jsonc-parser';
-import type { Edit } from '../plan/action.ts';
+import type { Edit } from '../setup/edit.ts';
 import { lineAt, parseSettings } from '../setup/settings-syntax.ts';
 import type { Editor, MadeEdit } from './editor.ts';
 import { applySplice, lineEndingOf, type Splice } from './splice.ts';

@@ -2,8 +2,8 @@ import type { Audit } from '../audits/audit.ts';
 import { redact } from '../audits/redact.ts';
 import { type AuditData, runAudits } from '../audits/result.ts';
 import { aliasSalt } from '../store/decisions.ts';
-import { withHistory } from './gather.ts';
 import type { Options } from './options.ts';
+import { withHistory } from './with-history.ts';
 
 /** Runs the audits, and cleans their data as the options ask. */
 export function auditData(

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import envPaths from 'env-paths';
-import { type IngestSummary, ingest } from '../ingest/ingest.ts';
+import { ingest } from '../ingest/ingest.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Store, withStore } from '../store/database.ts';
 import { UsageError, UserError } from '../support/errors.ts';
+import type { Scan } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
 import { confirm, progress } from './terminal.ts';
 
@@ -34,7 +35,7 @@ export function withDatabase<T>(options: Options, use: (store: Store) => Promise
   return withStore(databaseFile(options), use);
 }
 
-export async function ingestWithProgress(store: Store, configDirs: string[], quiet = false): Promise<IngestSummary> {
+export async function ingestWithProgress(store: Store, configDirs: string[], quiet = false): Promise<Scan> {
   const { update, end } = progress(quiet);
   const summary = await ingest(store, { configDirs, projectOf, onProgress: update }).finally(end);
   const root = summary.unreadable.find((entry) => configDirs.some((dir) => entry.path === path.join(dir, 'projects')));

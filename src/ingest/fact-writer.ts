@@ -1,71 +1,66 @@
-import type { Statement } from 'better-sqlite3';
 import { sql } from 'kysely';
-import { parameter, type Store } from '../store/database.ts';
-import type { FactTable, Stored } from '../store/schema.ts';
-import type { Fact } from '../transcript/facts.ts';
-import { TableWriter } from './table-writer.ts';
+import { oneOf, type Store } from '../store/database.ts';
+import { type FactRow, updateFact } from '../store/merge.ts';
+import { FACT_TABLES, type FactTable, type Schema } from '../store/schema.ts';
+import { TableWriter } from '../store/table-writer.ts';
+import { type Batch, type Facts, READER_VERSION } from '../transcript/facts.ts';
 
-export type StoredFact = Stored<Fact> & { fileId?: number };
+/** Where facts were read. An echo only repeats, in another file, a transcript that is known at first hand. */
+export interface Sighting {
+  transcriptId: number;
+  fileId: number;
+  isEcho: boolean;
+}
 
-/** A statement costs about as much to run as a row does to store. */
-const ROWS_PER_STATEMENT = 16;
-
-/** Stores the packed rows of one table of facts, and merges those that it has already. */
+/** Stores the facts of transcripts, and merges those that it has already. */
 export class FactWriter {
-  readonly columns: readonly string[];
-  private readonly table: TableWriter<StoredFact>;
-  private readonly newestIds: Statement<unknown[], unknown>;
-  private waiting: unknown[] = [];
+  private readonly tables: [FactTable, TableWriter<FactRow & { isEcho: boolean }>][];
+  private readonly additions: TableWriter<Schema['additions']>;
 
-  constructor(
-    store: Store,
-    name: FactTable,
-    private readonly merge: (stored: StoredFact, seen: StoredFact) => StoredFact,
-  ) {
-    this.table = new TableWriter(store, name, 'id');
-    this.columns = this.table.columns;
-    this.newestIds = store
-      .prepare(store.db.selectFrom(name).select('id').orderBy(sql`rowid`, 'desc').limit(parameter<number>()))
-      .pluck();
+  constructor(private readonly store: Store) {
+    this.tables = FACT_TABLES.map((table) => [
+      table,
+      new TableWriter(store, table, ['id', 'transcriptId'], (stored, seen) => ({
+        ...seen,
+        ...updateFact(stored, seen, seen.isEcho),
+      })),
+    ]);
+    this.additions = new TableWriter(
+      store,
+      'additions',
+      ['transcriptId', 'position', 'source', 'name'],
+      (stored, seen) => (stored.chars > seen.chars ? stored : seen),
+    );
   }
 
-  /** Rows that do not fill a statement wait for more, or for `flush`. */
-  add(values: unknown[], transcriptId: number, fileId: number): void {
-    if (values.length === 0) return;
-    this.fill(values, 'transcriptId', transcriptId);
-    this.fill(values, 'fileId', fileId);
-    this.waiting = this.insertInGroups(this.waiting.concat(values), ROWS_PER_STATEMENT);
+  add(facts: Facts, sighting: Sighting): void {
+    const common = { ...sighting, copied: 0, readerVersion: READER_VERSION } as const;
+    for (const [table, writer] of this.tables) for (const fact of facts[table]) writer.add(Object.assign(fact, common));
+    const { transcriptId } = sighting;
+    for (const addition of facts.additions) this.additions.add(Object.assign(addition, { transcriptId }));
   }
 
   flush(): void {
-    this.waiting = this.insertInGroups(this.waiting, 1);
+    for (const [, writer] of this.tables) writer.flush();
+    this.additions.flush();
   }
 
-  private fill(values: unknown[], column: string, value: number): void {
-    const first = this.columns.indexOf(column);
-    for (let index = first; first >= 0 && index < values.length; index += this.columns.length) values[index] = value;
-  }
-
-  /** Returns the values that are left over. */
-  private insertInGroups(values: unknown[], rows: number): unknown[] {
-    const size = rows * this.columns.length;
-    let start = 0;
-    for (; start + size <= values.length; start += size) {
-      const group = values.slice(start, start + size);
-      const { changes } = this.table.inserter(rows).run(...group);
-      if (changes < rows) this.mergeRefused(group, new Set(this.newestIds.all(changes)));
-    }
-    return values.slice(start);
-  }
-
-  private mergeRefused(group: unknown[], inserted: Set<unknown>): void {
-    const id = this.columns.indexOf('id');
-    for (let start = 0; start < group.length; start += this.columns.length) {
-      // Of two rows with one id, the first went in.
-      if (inserted.delete(group[start + id])) continue;
-      const entries = this.columns.map((column, index) => [column, group[start + index]]);
-      const seen = Object.fromEntries(entries) as StoredFact;
-      this.table.update(this.merge(this.table.find(seen), seen));
+  /** Removes what an older reader made of lines in which this one finds no such fact. Facts of other lines stay. */
+  async removeOutdated(transcriptId: number, lines: Batch['lines']): Promise<void> {
+    const timeOf = new Map(lines);
+    for (const table of FACT_TABLES) {
+      const older = await this.store.db
+        .selectFrom(table)
+        .select([sql<number>`rowid`.as('rowid'), 'line', 'at'])
+        .where('transcriptId', '=', transcriptId)
+        .where('readerVersion', '<', READER_VERSION)
+        .execute();
+      const outdated = older.filter(({ line, at }) => line !== null && timeOf.get(line) === at);
+      if (outdated.length > 0)
+        await this.store.db
+          .deleteFrom(table)
+          .where(sql`rowid`, 'in', oneOf(outdated.map(({ rowid }) => rowid)))
+          .execute();
     }
   }
 }

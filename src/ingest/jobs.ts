@@ -1,14 +1,13 @@
 import { errorCode, isMissing } from '../support/errors.ts';
+import type { Batch } from '../transcript/facts.ts';
 import type { Unreadable } from '../transcript/find-files.ts';
 import { type ReadJob, type ReadOptions, readTranscript } from '../transcript/read-transcript.ts';
-import { type FactColumns, type PackedBatch, packBatch } from './pack.ts';
 
-export type ReadResult = PackedBatch | Unreadable;
+export type ReadResult = Batch | Unreadable;
 
 /** What the threads of one ingest share. */
 export interface SharedJobs {
   jobs: ReadJob[];
-  columns: FactColumns;
   counters: Int32Array;
 }
 
@@ -32,7 +31,7 @@ function takeJob({ jobs, counters }: SharedJobs, from: ListEnd): ReadJob | undef
 export function* readJobs(shared: SharedJobs, from: ListEnd, options?: ReadOptions): Generator<ReadResult> {
   for (let job = takeJob(shared, from); job; job = takeJob(shared, from)) {
     try {
-      for (const batch of readTranscript(job, options)) yield packBatch(batch, shared.columns);
+      yield* readTranscript(job, options);
     } catch (error) {
       const reason = errorCode(error);
       if (!reason || !(error instanceof Error && 'syscall' in error)) throw error;

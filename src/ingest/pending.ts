@@ -35,6 +35,9 @@ export async function pendingFinder(
       .select(['offset', 'line', 'fingerprint', 'state'])
       .where('path', '=', parameter<string>()),
   );
+  const listsLines =
+    (await db.selectFrom('files').select('id').where('readerVersion', '<', READER_VERSION).limit(1).execute()).length >
+    0;
   return (file) => {
     const { path, size, hasMeta } = file;
     const stamp = stamps.get(path);
@@ -42,6 +45,6 @@ export async function pendingFinder(
     // A file that changed without growing was edited in place.
     const grew = stamp !== undefined && size > sizeIn(stamp);
     const checkpoint = (grew && findCheckpoint.get(path)) || null;
-    return { file, job: { path, hasMeta, checkpoint }, bytes: size - (checkpoint?.offset ?? 0) };
+    return { file, job: { path, hasMeta, checkpoint, listsLines }, bytes: size - (checkpoint?.offset ?? 0) };
   };
 }

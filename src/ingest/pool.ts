@@ -3,7 +3,6 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from '
 import { distFile } from '../support/dist-file.ts';
 import type { ReadJob, ReadOptions } from '../transcript/read-transcript.ts';
 import { newCounters, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
-import type { FactColumns } from './pack.ts';
 import type { Assignment, Parcel } from './worker.ts';
 
 /** A thread takes about as long to start as this much takes to read. */
@@ -36,8 +35,8 @@ export class ReaderPool {
   }
 
   /** Reads the jobs, which come largest first. One file's batches come in order. */
-  async *read(jobs: ReadJob[], columns: FactColumns, options?: ReadOptions): AsyncGenerator<ReadResult> {
-    const shared: SharedJobs = { jobs, columns, counters: newCounters() };
+  async *read(jobs: ReadJob[], options?: ReadOptions): AsyncGenerator<ReadResult> {
+    const shared: SharedJobs = { jobs, counters: newCounters() };
     // Small files keep other code busy than large ones do. With one thread on them, less is optimised twice.
     for (const [index, { port }] of this.workers.entries())
       port.postMessage({ shared, from: index === 0 ? 'end' : 'start' } satisfies Assignment);

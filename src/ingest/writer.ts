@@ -1,103 +1,73 @@
 import type { Statement } from 'better-sqlite3';
-import { type Selectable, sql } from 'kysely';
+import type { Selectable } from 'kysely';
+import { markCopies } from '../store/copies.ts';
 import { parameter, type Store } from '../store/database.ts';
 import type { Forgotten } from '../store/forget.ts';
-import { FACT_TABLES, type FactTable, type FileRow, type Schema, type TranscriptRow } from '../store/schema.ts';
-import { READER_VERSION, type StoredParts } from '../transcript/facts.ts';
+import { mergeTranscripts } from '../store/merge.ts';
+import { unifyProjects } from '../store/projects.ts';
+import type { FileRow, Schema, TranscriptRow } from '../store/schema.ts';
+import { TableWriter } from '../store/table-writer.ts';
+import { type Batch, READER_VERSION, type TranscriptBatch } from '../transcript/facts.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
-import { parseParts, storedParts } from '../transcript/stored-parts.ts';
-import { FactWriter, type StoredFact } from './fact-writer.ts';
-import { mergeFacts, mergeRequests, mergeTranscripts } from './merge.ts';
-import type { FactColumns, PackedBatch, PackedTranscript } from './pack.ts';
+import { FactWriter } from './fact-writer.ts';
 import { stampOf } from './pending.ts';
-import { TableWriter } from './table-writer.ts';
+import { StartupWriter } from './startup-writer.ts';
 
 type NewRow<Row> = Omit<Selectable<Row>, 'id'>;
 
-/** Stores batches. Writing one twice changes nothing, which is what makes retries and parallel runs safe. */
+/** Stores the batches of one transaction. Writing one twice changes nothing, which makes retries and parallel runs safe. */
 export class BatchWriter {
-  readonly factColumns: FactColumns;
+  /** Whether it has read again a transcript that an older reader stored. */
+  hasCorrected = false;
   private readonly touchedSessions = new Set<string>();
-  /** Each transcript and file where the file only repeats what is known at first hand. */
-  private readonly copies = new Set<string>();
-  private readonly startupIds = new Map<string, number>();
+  private readonly toCorrect: [transcriptId: number, lines: Batch['lines']][] = [];
   private readonly files: TableWriter<NewRow<FileRow>>;
   private readonly readerStates: TableWriter<Schema['readerStates']>;
-  private readonly startups: TableWriter<NewRow<Schema['startups']>>;
-  private readonly transcripts: TableWriter<NewRow<TranscriptRow>>;
-  private readonly facts: FactWriter[];
   private readonly damage: TableWriter<Schema['damage']>;
+  private readonly transcripts: TableWriter<NewRow<TranscriptRow>>;
   private readonly transcriptFiles: TableWriter<Schema['transcriptFiles']>;
-  private readonly sightings: TableWriter<Schema['sightings']>;
+  private readonly startups: StartupWriter;
+  private readonly facts: FactWriter;
   private readonly clearState: Statement;
   private readonly clearDamage: Statement;
-  private readonly outdateActivity: Statement;
-  private readonly findParts: Statement<unknown[], { parts: string }>;
 
   constructor(
-    store: Store,
+    private readonly store: Store,
     private readonly projectOf: (cwd: string) => string,
     private readonly forgotten: Forgotten,
   ) {
     const { db } = store;
-    this.files = new TableWriter(store, 'files', 'path');
-    this.readerStates = new TableWriter(store, 'readerStates', 'fileId');
-    this.startups = new TableWriter(store, 'startups', 'digest');
-    this.transcripts = new TableWriter(store, 'transcripts', 'key');
-    this.damage = new TableWriter(store, 'damage', 'fileId');
-    this.transcriptFiles = new TableWriter(store, 'transcriptFiles', 'fileId');
-    this.sightings = new TableWriter(store, 'sightings', 'factId');
-    this.facts = FACT_TABLES.map(
-      (table) => new FactWriter(store, table, (stored, seen) => this.merge(table, stored, seen)),
-    );
-    this.factColumns = Object.fromEntries(
-      this.facts.map(({ columns }, index) => [FACT_TABLES[index], columns]),
-    ) as FactColumns;
+    this.files = new TableWriter(store, 'files', ['path']);
+    this.readerStates = new TableWriter(store, 'readerStates', ['fileId']);
+    this.damage = new TableWriter(store, 'damage', ['fileId', 'line']);
+    this.transcripts = new TableWriter(store, 'transcripts', ['key']);
+    this.transcriptFiles = new TableWriter(store, 'transcriptFiles', ['transcriptId', 'fileId']);
+    this.startups = new StartupWriter(store);
+    this.facts = new FactWriter(store);
     this.clearState = store.prepare(db.deleteFrom('readerStates').where('fileId', '=', parameter<number>()));
     this.clearDamage = store.prepare(db.deleteFrom('damage').where('fileId', '=', parameter<number>()));
-    this.outdateActivity = store.prepare(
-      db.updateTable('transcripts').set({ activity: sql`null` }).where('id', '=', parameter<number>()),
-    );
-    this.findParts = store.prepare(db.selectFrom('startups').select('parts').where('id', '=', parameter<number>()));
   }
 
-  write(file: TranscriptFile, batch: PackedBatch): void {
+  write(file: TranscriptFile, batch: Batch): void {
     const wanted = batch.transcripts.filter(({ fact }) => !this.forgotten('session', fact.session));
     if (wanted.length === 0 && batch.transcripts.length > 0) return;
     const fileId = this.writeFile(file, batch);
     const { state } = batch.checkpoint;
     if (state !== null) this.readerStates.insert({ fileId, state });
     for (const damage of batch.damage) this.damage.insert({ fileId, ...damage });
-    for (const transcript of wanted) {
-      const transcriptId = this.writeTranscript(transcript, fileId);
-      this.facts.forEach((writer, index) => {
-        writer.add(transcript.rows[index] ?? [], transcriptId, fileId);
-      });
-    }
+    for (const transcript of wanted) this.writeTranscript(transcript, batch, fileId);
   }
 
-  /** Gives the sessions written to, whose copied facts may now have another owner. */
-  endTransaction(): string[] {
-    for (const writer of this.facts) writer.flush();
-    const sessions = [...this.touchedSessions];
-    this.touchedSessions.clear();
-    // Another run may delete a startup before the next transaction.
-    this.startupIds.clear();
-    return sessions;
+  /** Settles what depends on all the rows together. */
+  async finish(): Promise<void> {
+    this.facts.flush();
+    this.transcriptFiles.flush();
+    for (const [transcriptId, lines] of this.toCorrect) await this.facts.removeOutdated(transcriptId, lines);
+    await markCopies(this.store, this.touchedSessions);
+    await unifyProjects(this.store.db);
   }
 
-  private merge(table: FactTable, stored: StoredFact, seen: StoredFact): StoredFact {
-    for (const { transcriptId } of [stored, seen]) {
-      if (table === 'calls' || table === 'requests') this.outdateActivity.run(transcriptId);
-      if (stored.transcriptId !== seen.transcriptId) this.sightings.insert({ factId: seen.id, transcriptId });
-    }
-    if (table === 'requests') return mergeRequests(stored as Schema['requests'], seen as Schema['requests']);
-    const { transcriptId, fileId } = seen;
-    const hasMoved = transcriptId === stored.transcriptId && !this.copies.has(`${transcriptId} ${fileId}`);
-    return mergeFacts(stored, seen, hasMoved);
-  }
-
-  private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: PackedBatch): number {
+  private writeFile(file: TranscriptFile, { checkpoint, finished, fromStart }: Batch): number {
     const row = {
       path: file.path,
       configDir: file.configDir,
@@ -117,29 +87,25 @@ export class BatchWriter {
     return id;
   }
 
-  private writeTranscript({ fact, activity, parts }: PackedTranscript, fileId: number): number {
+  private writeTranscript({ fact, parts, facts }: TranscriptBatch, batch: Batch, fileId: number): void {
     const stored = this.transcripts.find<Selectable<TranscriptRow> | undefined>(fact);
+    const isEcho = fact.secondHand === 1 && stored?.secondHand === 0;
+    const isOlder = stored !== undefined && stored.readerVersion < READER_VERSION;
+    const correctsStart = isOlder && !isEcho && batch.fromStart && stored.firstRequest === fact.firstRequest;
     const row = Object.assign(fact, {
       project: fact.cwd === null ? null : this.projectOf(fact.cwd),
-      startupId: this.writeStartup(stored?.startupId ?? null, parts),
-      // A new transcript's facts are all at hand, which spares reading them back.
-      activity: stored ? null : activity,
+      startupId: this.startups.extend(stored?.startupId ?? null, parts, correctsStart),
+      readerVersion: READER_VERSION,
     });
-    if (stored) this.transcripts.update({ ...mergeTranscripts(stored, row), startupId: row.startupId, activity: null });
+    if (stored) {
+      const readerVersion = batch.finished && !isEcho ? READER_VERSION : stored.readerVersion;
+      this.transcripts.update({ ...mergeTranscripts(stored, row), startupId: row.startupId, readerVersion });
+    }
     const transcriptId = stored?.id ?? this.transcripts.insert(row) ?? 0;
-    this.transcriptFiles.insert({ transcriptId, fileId });
-    if (fact.secondHand && stored?.secondHand === 0) this.copies.add(`${transcriptId} ${fileId}`);
+    this.transcriptFiles.add({ transcriptId, fileId });
+    this.facts.add(facts, { transcriptId, fileId, isEcho });
     this.touchedSessions.add(fact.session);
-    return transcriptId;
-  }
-
-  private writeStartup(storedId: number | null, added: StoredParts | null): number | null {
-    if (added === null) return storedId;
-    const stored = storedId === null ? undefined : this.findParts.get(storedId);
-    const row = stored ? storedParts([...parseParts(stored.parts), ...parseParts(added.parts)]) : added;
-    const id =
-      this.startupIds.get(row.digest) ?? this.startups.insert(row) ?? this.startups.find<{ id: number }>(row).id;
-    this.startupIds.set(row.digest, id);
-    return id;
+    this.hasCorrected ||= isOlder && !isEcho;
+    if (isOlder) this.toCorrect.push([transcriptId, batch.lines]);
   }
 }

@@ -1,93 +1,90 @@
-import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
-import { unique } from '../support/collections.ts';
-
-const STARTUP_KINDS = ['deny-tool', 'disable-server', 'trim-skill', 'deny-agent', 'disable-plugin'] as const;
-export type StartupKind = (typeof STARTUP_KINDS)[number];
-export type ActionKind = StartupKind | 'pin-model' | 'default-model';
+import { groupBy, memoize } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import { UsageError } from '../support/errors.ts';
+import { baseName, list } from '../support/format.ts';
+import { realPathOf } from '../support/write-whole.ts';
 
 export const DEFAULT_MODEL = 'sonnet';
 
 /** Enough to say what an action writes. */
 export interface Change {
-  kind: ActionKind;
+  kind: string;
   target: string;
   file: string;
-  /** The feature has a switch of its own, which saves more than a deny rule. */
-  bySwitch: boolean;
+  /** For `deny-tool`: the feature has a switch of its own, which saves more than a deny rule. */
+  bySwitch?: boolean;
+  /** For `limit-tools`. */
+  tools?: string[];
 }
 
 export interface Action extends Change {
+  /** How a user names it, and all the actions that make the same change in other projects. */
   id: string;
+  decision: string;
   configDir: string;
+  /** Its file is an agent's or a rule's, and no settings file. */
+  isFrontmatter: boolean;
   /** Null for an action that holds in every project. */
   project: string | null;
+  /** Private names in these two stand in `quoted` marks, which is how `--redact` finds them. */
   evidence: string;
   loses: string;
-  /** Per request, applied alone. Null for a model action. */
+  /** Per request that it reaches, applied alone. Null for an action that does not shrink the startup. */
   savedChars: number | null;
   savedTokens: number | null;
-  /** Over the period shown, at list price. */
+  /** Applied alone, over the period shown, at list price; and as a share of what the conversations in its reach cost. */
   savedUsd: number | null;
+  savedShare: number | null;
   /** For a model action: the same with Haiku in place of Sonnet. */
   savedUsdWithHaiku: number | null;
+  /** Measured sizes at the prices that were paid, or a replay that assumes the same work. */
+  basis: 'measured' | 'modelled';
 }
 
-/** One value to set, or to add to a list. */
-export interface Edit {
-  path: string[];
-  value: unknown;
-  append: boolean;
+const realFile = memoize(realPathOf);
+
+/** What makes two actions the same one: in a plan, among those kept, and among those applied. */
+export function identityOf({ kind, target, file }: Pick<Change, 'kind' | 'target' | 'file'>): string {
+  return `${kind}\0${target}\0${realFile(file)}`;
 }
 
-export function isStartupAction({ kind }: Pick<Change, 'kind'>): boolean {
-  return STARTUP_KINDS.some((startupKind) => startupKind === kind);
+const shellSafe = (id: string): string => id.replace(/[^\w@:./-]/g, '_');
+
+export function decisionOf({ kind, target }: Pick<Change, 'kind' | 'target'>): string {
+  const plain = `${kind}:${target}`;
+  return shellSafe(plain) === plain ? plain : `${shellSafe(plain)}-${digest(target).slice(0, 4)}`;
 }
 
-/** For `pin-model` the path is a frontmatter field; for all others, a settings key. */
-export function editOf({ kind, target, bySwitch }: Change, model: string = DEFAULT_MODEL): Edit {
-  const set = (value: unknown, ...path: string[]): Edit => ({ path, value, append: false });
-  const add = (value: unknown, ...path: string[]): Edit => ({ path, value, append: true });
-  switch (kind) {
-    case 'deny-tool':
-      return bySwitch ? set(true, 'disableWorkflows') : add(target, 'permissions', 'deny');
-    case 'deny-agent':
-      return add(`Agent(${target})`, 'permissions', 'deny');
-    case 'disable-server':
-      return add({ serverName: target }, 'deniedMcpServers');
-    case 'trim-skill':
-      return set('name-only', 'skillOverrides', target);
-    case 'disable-plugin':
-      return set(false, 'enabledPlugins', target);
-    case 'default-model':
-      return set(model, 'env', SUBAGENT_MODEL_VARIABLE);
-    case 'pin-model':
-      return set(model, 'model');
-  }
-}
-
-/** The settings that make these changes, as one object to merge into a file. */
-export function settingsOf(changes: readonly Change[]): Record<string, unknown> {
-  // No prototype, since a skill may be named `__proto__`.
-  const root: Record<string, unknown> = Object.create(null);
-  for (const { path, value, append } of changes.map((change) => editOf(change))) {
-    const key = path.at(-1) ?? '';
-    let parent = root;
-    for (const step of path.slice(0, -1)) {
-      parent[step] ??= Object.create(null);
-      parent = parent[step] as Record<string, unknown>;
+/** Gives each action a readable id that needs no quoting in a shell. Those that would clash get a mark of their own. */
+export function assignIds(actions: readonly Action[]): void {
+  const plain = ({ kind, target, project }: Action): string =>
+    `${kind}:${target}${project === null ? '' : `/${baseName(project)}`}`;
+  for (const [id, group] of groupBy(actions, (action) => shellSafe(plain(action)))) {
+    for (const action of group) {
+      const isClear = group.length === 1 && id === plain(action);
+      action.id = isClear ? id : `${id}-${digest(`${action.target} ${action.file}`).slice(0, 4)}`;
+      // Two agents' files are two decisions, even under one name.
+      if (action.isFrontmatter) action.decision = action.id;
     }
-    parent[key] = append ? [...((parent[key] as unknown[] | undefined) ?? []), value] : value;
   }
-  return root;
 }
 
-/** What to paste into each file: strict JSON, or a line of frontmatter. */
-export function snippetsOf(changes: readonly Change[]): { file: string; text: string }[] {
-  return unique(changes.map(({ file }) => file)).map((file) => {
-    const own = changes.filter((change) => change.file === file);
-    return {
-      file,
-      text: own[0]?.kind === 'pin-model' ? `model: ${DEFAULT_MODEL}` : JSON.stringify(settingsOf(own), null, 2),
-    };
-  });
+type Named = Pick<Action, 'id' | 'kind' | 'target'> & { decision?: string };
+
+/** The words that stand for an action: its id, its decision and its kind. */
+export function namesOf(action: Named): string[] {
+  return [action.id, action.decision ?? decisionOf(action), action.kind];
+}
+
+/** The actions that the words of a command line stand for, in their own order. Each word must stand for one. */
+export function selectActions<Found extends Named>(actions: readonly Found[], words: readonly string[]): Found[] {
+  const wanted = new Set(words);
+  const found = actions.filter((action) => namesOf(action).some((name) => wanted.has(name)));
+  const matched = new Set(found.flatMap(namesOf));
+  const unknown = words.find((word) => !matched.has(word));
+  if (unknown === undefined) return found;
+  const known = [...new Set(actions.map((action) => namesOf(action)[1] ?? ''))];
+  throw new UsageError(
+    `The plan has no action ${unknown}. ${known.length > 0 ? `Its actions are ${list(known, 60)}.` : 'It has none at present.'}`,
+  );
 }

@@ -1,18 +1,20 @@
 import { SKILL_LISTING } from '../catalog/client.ts';
-import { charsPerToken } from '../catalog/models.ts';
-import type { Evidence } from '../history/evidence.ts';
-import type { Item } from '../history/items.ts';
-import { isSwitchedOff } from '../history/presence.ts';
-import { isFresh, type Transcript } from '../history/transcript.ts';
+import { charsPerToken, schemaCharsPerToken } from '../catalog/models.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Item } from '../evidence/items.ts';
+import { isSwitchedOff } from '../evidence/switched-off.ts';
+import { isSchema, type Transcript } from '../evidence/transcript.ts';
+import type { Start } from '../evidence/typical-start.ts';
+import type { LoadedPart } from '../gather/startup-parts.ts';
 import type { Ownership } from '../setup/definitions.ts';
-import { memoize, sum } from '../support/collections.ts';
-import type { Part } from '../transcript/facts.ts';
+import type { Profile } from '../setup/inventory.ts';
+import { sum } from '../support/collections.ts';
 import { type PlannedPart, type PlannedStartup, PRIORITY } from './predict.ts';
-import { cuts, type Removal } from './removals.ts';
+import { decisionsCutting } from './removal/cuts.ts';
 
 export type OwnedPart = PlannedPart & Partial<Ownership> & { source: 'recorded' | 'table' | 'remainder' };
 
-/** One measured first request, split into its parts. */
+/** One first request, split into its parts. Each names every decision that would cut it, proposed or not. */
 export interface FirstRequest extends PlannedStartup {
   transcript: Transcript;
   tokens: number;
@@ -22,14 +24,25 @@ export interface FirstRequest extends PlannedStartup {
 const LIST_MARK = '- '.length;
 const NAME_MARK = ': '.length;
 
-const removalsCutting = memoize((removals: readonly Removal[]) =>
-  memoize((item: Item) => removals.filter((removal) => cuts(removal, item))),
-);
-
 function priorityOf({ name, owner, uses }: Item, isDescribed: boolean): number {
   if (owner === 'built-in' && !SKILL_LISTING.bundledWithoutPriority.includes(name)) return PRIORITY.bundled;
   if (uses.every(({ how }) => how === 'preloaded')) return PRIORITY.unused;
   return isDescribed ? PRIORITY.usedAndDescribed : PRIORITY.used;
+}
+
+/** A skill's size as a name and in full, and its claim to room in the listing. */
+function listingOf({ name, chars }: LoadedPart, item: Item, profile: Profile): Partial<PlannedPart> {
+  const nameChars = Math.min(chars, LIST_MARK + name.length);
+  const isCrowdedOut = chars === nameChars && !isSwitchedOff(item, profile);
+  const priority = priorityOf(item, !isCrowdedOut);
+  if (!isCrowdedOut) return { nameChars, fullChars: chars, priority };
+  const descriptionChars = profile.skills.find((skill) => skill.name === name)?.descriptionChars;
+  const fullChars = descriptionChars
+    ? chars + NAME_MARK + descriptionChars
+    : item.owner === 'built-in'
+      ? item.largestChars
+      : chars;
+  return { nameChars, fullChars, priority };
 }
 
 /** The budget follows from the context window, which transcripts do not record. A listing that overflows sits just under it. */
@@ -42,68 +55,46 @@ function budgetOf(skills: OwnedPart[]): number | null {
   return SKILL_LISTING.budgets.find((budget) => budget >= listed && budget - listed < smallestLeftOut) ?? listed;
 }
 
-/** Splits a transcript's first request. With `late`, it adds what arrived after it, as later requests carry that too. */
-export function firstRequestOf(
-  evidence: Evidence,
-  transcript: Transcript,
-  removals: readonly Removal[],
-  late = false,
-): FirstRequest {
+/** Splits a first request. With `late`, it adds what arrived after it, as later requests carry that too. */
+export function firstRequestOf(evidence: Evidence, start: Start, late = false): FirstRequest {
+  const { transcript, promptChars } = start;
+  const { firstModel, loadout } = transcript;
   const profile = evidence.profileOf(transcript);
-  const rates = charsPerToken(transcript.firstModel);
+  const { prose } = charsPerToken(firstModel);
 
-  function describe(part: Part): OwnedPart | undefined {
-    const [kind, name, chars] = part;
+  function describe(part: LoadedPart): OwnedPart[] {
+    const { kind, name, chars } = part;
     const item = evidence.items.ofPart(part);
-    const source = kind === 'tool' && transcript.loadout.schemas === 'table' ? 'table' : 'recorded';
-    if (item && source === 'table' && isSwitchedOff(item, profile)) return undefined;
-    const tokens = chars / (kind === 'tool' ? rates.schema : rates.prose);
+    const source = kind === 'tool' && loadout.schemas === 'table' ? 'table' : 'recorded';
+    if (item && source === 'table' && isSwitchedOff(item, profile)) return [];
+    const tokens = chars / (isSchema(part) ? schemaCharsPerToken(firstModel, name) : prose);
     const described: OwnedPart = { kind, name, chars, tokens, source, owner: item?.owner, plugin: item?.plugin };
-    if (!item) return described;
-    for (const removal of removalsCutting(removals)(item)) {
-      const effect = removal.action.kind === 'trim-skill' ? 'trimmedBy' : 'removedBy';
-      if (removal.reaches(transcript)) described[effect] = [...(described[effect] ?? []), removal.action.id];
-    }
-    if (kind !== 'skill') return described;
-    const nameChars = Math.min(chars, LIST_MARK + name.length);
-    const isCrowdedOut = chars === nameChars && !isSwitchedOff(item, profile);
-    const descriptionChars = isCrowdedOut
-      ? profile.skills.find((skill) => skill.name === name)?.descriptionChars
-      : undefined;
-    const fullChars = descriptionChars
-      ? chars + NAME_MARK + descriptionChars
-      : isCrowdedOut && item.owner === 'built-in'
-        ? item.largestChars
-        : chars;
-    return Object.assign(described, { nameChars, fullChars, priority: priorityOf(item, !isCrowdedOut) });
+    return [
+      Object.assign(
+        described,
+        item && decisionsCutting(item),
+        item?.kind === 'skill' && listingOf(part, item, profile),
+      ),
+    ];
   }
 
-  const { promptChars } = transcript;
-  const parts = transcript.loadout.parts
-    .map((part) => (late || !part[3] ? describe(part) : undefined))
-    .filter((part) => part !== undefined);
+  const parts = start.parts.filter((part) => !part.late).flatMap(describe);
   if (promptChars > 0)
     parts.push({
       kind: 'prompt',
       name: 'first message',
       chars: promptChars,
-      tokens: promptChars / rates.prose,
+      tokens: promptChars / prose,
       source: 'recorded',
     });
 
   // The total is measured and the parts are estimates, so it is the parts that give way.
-  const tokens = transcript.startupTokens ?? 0;
-  const scale = late ? 1 : Math.min(1, tokens / (sum(parts, (part) => part.tokens) || 1));
+  const estimated = sum(parts, (part) => part.tokens);
+  const tokens = start.tokens ?? Math.ceil(estimated);
+  const scale = Math.min(1, tokens / (estimated || 1));
+  const remainder = Math.max(0, tokens - sum(parts, (part) => Math.floor(part.tokens * scale)));
+  if (late) parts.push(...start.parts.filter((part) => part.late).flatMap(describe));
   for (const part of parts) part.tokens = Math.floor(part.tokens * scale);
-  const remainder = Math.max(0, tokens - sum(parts, (part) => part.tokens));
   parts.push({ kind: 'unexplained', name: 'unexplained', chars: null, tokens: remainder, source: 'remainder' });
   return { transcript, tokens, parts, listingBudget: budgetOf(parts.filter(({ kind }) => kind === 'skill')) };
-}
-
-/** Of each group of conversations, the newest that made a fresh first request. */
-export function newestFresh<Key>(
-  transcripts: readonly Transcript[],
-  key: (transcript: Transcript) => Key,
-): Map<Key, Transcript> {
-  return new Map(transcripts.filter(isFresh).map((transcript) => [key(transcript), transcript]));
 }

@@ -53,13 +53,21 @@ export interface Saving {
   tokens: number;
 }
 
+/** Picks the parts that an action on a subagent's tools takes out. */
+export type Cuts = (part: Pick<PlannedPart, 'kind' | 'name'>) => boolean;
+
 /** What the chosen actions together take off each part. It is negative for a description that gains room. */
-export function savingsByPart({ parts, listingBudget }: PlannedStartup, chosen: ReadonlySet<string>): Saving[] {
+export function savingsByPart(
+  { parts, listingBudget }: PlannedStartup,
+  chosen: ReadonlySet<string>,
+  alsoCut?: Cuts,
+): Saving[] {
   const isChosen = (ids: string[] | undefined): boolean => ids?.some((id) => chosen.has(id)) ?? false;
   const isTrimmed = (part: PlannedPart): boolean => isChosen(part.trimmedBy);
-  const left = parts.filter((part) => !isChosen(part.removedBy));
+  const isRemoved = (part: PlannedPart): boolean => isChosen(part.removedBy) || (alsoCut?.(part) ?? false);
+  const left = parts.filter((part) => !isRemoved(part));
   const skills = left.filter(({ kind }) => kind === 'skill');
-  const listingChanges = parts.some((part) => part.kind === 'skill' && (isTrimmed(part) || isChosen(part.removedBy)));
+  const listingChanges = parts.some((part) => part.kind === 'skill' && (isTrimmed(part) || isRemoved(part)));
   const fitted = listingBudget !== null && listingChanges ? fitListing(skills, listingBudget, isTrimmed) : undefined;
   const proseRate = sum(skills, ({ tokens }) => tokens) / (sum(skills, ({ chars }) => chars) || 1);
 
@@ -68,14 +76,14 @@ export function savingsByPart({ parts, listingBudget }: PlannedStartup, chosen: 
     const under = part.kind === 'reminder' && Object.hasOwn(HEADINGS, part.name) ? HEADINGS[part.name] : undefined;
     const isEmptied =
       under !== undefined && parts.some(({ kind }) => kind === under) && !left.some(({ kind }) => kind === under);
-    if (isChosen(part.removedBy) || isEmptied)
+    if (isRemoved(part) || isEmptied)
       return { chars: before + (SEPARATOR_CHARS[part.kind as PartKind] ?? 0), tokens: part.tokens };
     const chars = before - (fitted?.get(part) ?? (isTrimmed(part) ? (part.nameChars ?? before) : before));
     return { chars, tokens: chars * proseRate };
   });
 }
 
-export function predictSaving(startup: PlannedStartup, chosen: Iterable<string>): Saving {
-  const savings = savingsByPart(startup, new Set(chosen));
+export function predictSaving(startup: PlannedStartup, chosen: Iterable<string>, alsoCut?: Cuts): Saving {
+  const savings = savingsByPart(startup, new Set(chosen), alsoCut);
   return { chars: sum(savings, ({ chars }) => chars), tokens: Math.round(sum(savings, ({ tokens }) => tokens)) };
 }

@@ -1,10 +1,14 @@
-import type { Evidence } from '../history/evidence.ts';
-import type { Transcript } from '../history/transcript.ts';
-import { type Action, settingsOf } from '../plan/action.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { Transcript } from '../evidence/transcript.ts';
+import { startOf } from '../evidence/typical-start.ts';
+import type { Action } from '../plan/action.ts';
+import type { Proposal as Removal } from '../plan/action-kind.ts';
+import { settingsOf } from '../plan/edits.ts';
 import { firstRequestOf } from '../plan/first-request.ts';
+import { editOf } from '../plan/kinds/index.ts';
 import type { Plan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
-import type { Removal } from '../plan/removals.ts';
+import { decisionsOf } from '../plan/reach.ts';
 import { setting, variable } from '../setup/settings.ts';
 import { UserError } from '../support/errors.ts';
 import { asArray, type JsonObject } from '../support/json.ts';
@@ -41,13 +45,10 @@ export async function verify(
   const { settings } = evidence.profileOf(sample);
   const installation = evidence.installationOf(sample);
   refuseUnlessContained(settings);
-  const request = firstRequestOf(evidence, sample, plan.removals);
-  const order = ({ action }: Removal): number => plan.actions.indexOf(action);
-  const removals = plan.removals
-    .filter(({ item, reaches }) => reaches(sample) && item.loadouts.has(sample.loadout))
-    .sort((a, b) => order(a) - order(b));
+  const request = firstRequestOf(evidence, startOf(sample));
+  const removals = plan.proposals.filter(({ item, reaches }) => reaches(sample) && item?.loadouts.has(sample.loadout));
   // Schemas differ by model. A model in settings may carry a context size that transcripts drop, so it is left to stand.
-  const model = sample.requests.find(({ advisor }) => !advisor)?.model;
+  const model = sample.requests.find(({ side }) => !side)?.model;
   const modelArgs =
     model && !setting(settings, 'model') && !variable(settings, 'ANTHROPIC_MODEL') ? [`--model=${model}`] : [];
   let received: JsonObject[] = [];
@@ -64,7 +65,12 @@ export async function verify(
 
   async function measureWith(chosen: readonly Removal[]): Promise<Measurement> {
     received = [];
-    const trial = { ...settingsOf(chosen.map(({ action }) => action)), disableAllHooks: true, apiKeyHelper: '', env };
+    const trial = {
+      ...settingsOf(chosen.map(({ action }) => editOf(action))),
+      disableAllHooks: true,
+      apiKeyHelper: '',
+      env,
+    };
     const code = await runClient(options.program, [...modelArgs, '--settings', JSON.stringify(trial)], sample.project, {
       ...env,
       ...locationOf(installation),
@@ -80,12 +86,8 @@ export async function verify(
   try {
     options.onStart(removals.length + 2);
     const before = await measureWith([]);
-    const isThere = ({ item }: Removal): boolean => item.kind !== 'tool' || before.tools.includes(item.name);
-    const predicted = (chosen: readonly Removal[]): number =>
-      predictSaving(
-        request,
-        chosen.map(({ action }) => action.id),
-      ).chars;
+    const isThere = ({ item }: Removal): boolean => item?.kind !== 'tool' || before.tools.includes(item.name);
+    const predicted = (chosen: readonly Removal[]): number => predictSaving(request, decisionsOf(chosen)).chars;
     const actions: Verification['actions'] = [];
     for (const removal of removals) {
       const { id, kind, target } = removal.action;

@@ -1,6 +1,7 @@
 import type { AuditResult } from '../audits/result.ts';
 import { startup } from '../audits/startup.ts';
-import { type Action, isStartupAction } from '../plan/action.ts';
+import type { Action } from '../plan/action.ts';
+import { editOf, isStartupAction } from '../plan/kinds/index.ts';
 import { groupBy, ranked, sumKnown, unique } from '../support/collections.ts';
 import { dateTime } from '../support/format.ts';
 import { filterOptions } from './headline.ts';
@@ -21,8 +22,8 @@ class Pool<Value> {
 }
 
 function choicesOf(actions: readonly Action[], files: Pool<string>): Choice[] {
-  const changeOf = ({ kind, target, bySwitch }: Action) => ({ kind, target, bySwitch });
-  return [...groupBy(actions, ({ id }) => id)].map(([id, own]) => ({
+  const changeOf = (action: Action) => ({ edit: editOf(action), isFrontmatter: action.isFrontmatter });
+  return [...groupBy(actions, ({ decision }) => decision)].map(([id, own]) => ({
     id,
     kind: (own[0] as Action).kind,
     isStartup: own.every(isStartupAction),

@@ -1,5 +1,5 @@
-import type { Change } from '../plan/action.ts';
 import type { PlannedPart } from '../plan/predict.ts';
+import type { Edit } from '../setup/edit.ts';
 
 /**
  * What the page's script works from. Hundreds of projects repeat the same files and parts, so each is listed once, and
@@ -27,7 +27,7 @@ export interface Choice {
   kind: string;
   /** A bare `apply` takes it, and so it starts ticked. */
   isStartup: boolean;
-  writes: { change: Omit<Change, 'file'>; files: number[] }[];
+  writes: { change: { edit: Edit; isFrontmatter: boolean }; files: number[] }[];
 }
 
 export interface ProjectView {

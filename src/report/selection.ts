@@ -1,5 +1,5 @@
 /* What can be copied for a set of ticks. */
-import { snippetsOf } from '../plan/action.ts';
+import { snippetsOf } from '../plan/edits.ts';
 import { groupBy, unique } from '../support/collections.ts';
 import type { Choice, PageData } from './page-data.ts';
 

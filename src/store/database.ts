@@ -3,8 +3,8 @@ import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { type Compilable, Kysely, type RawBuilder, SqliteDialect, sql } from 'kysely';
 import { errorCode, errorMessage, UserError } from '../support/errors.ts';
-import { MIGRATIONS } from './migrations.ts';
-import { plainRows, withPlainRows } from './plain-rows.ts';
+import { UPGRADES } from './formats.ts';
+import { unifyProjects } from './projects.ts';
 import type { Schema } from './schema.ts';
 
 export type Database = Kysely<Schema>;
@@ -33,6 +33,7 @@ export class Store {
   readonly db: Database;
   private readonly sqlite: Sqlite.Database;
   private checked = false;
+  private sealedAt: number | undefined;
 
   constructor(readonly file: string) {
     if (file !== IN_MEMORY) {
@@ -45,7 +46,10 @@ export class Store {
     this.sqlite = new Sqlite(file, { timeout: LOCK_TIMEOUT_MS });
     // Only a new file takes it.
     this.sqlite.pragma(`page_size = ${PAGE_BYTES}`);
-    this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: withPlainRows(this.sqlite) }) });
+    // The database may be the only copy of the history, and what is deleted from it may be private.
+    this.sqlite.pragma('synchronous = full');
+    this.sqlite.pragma('secure_delete = on');
+    this.db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: this.sqlite }) });
   }
 
   /** For the hot paths, where building a query per row would cost more than running it. */
@@ -53,9 +57,9 @@ export class Store {
     return this.sqlite.prepare(query.compile().sql);
   }
 
-  /** Rows one at a time, for a result that may not fit in memory. */
-  stream<Row>(query: Compilable<Row>): Iterable<Row> {
-    return plainRows(this.prepare(query), query.compile().parameters) as Iterable<Row>;
+  /** Lets queries call a function of their arguments alone. */
+  define<Args extends unknown[]>(name: string, compute: (...args: Args) => string | number | null): void {
+    this.sqlite.function(name, { deterministic: true }, compute as (...args: unknown[]) => unknown);
   }
 
   /** Runs `work` as one write, all or nothing. A damaged database is never written to. */
@@ -72,34 +76,46 @@ export class Store {
     return this.transaction('read', work);
   }
 
-  async migrate(migrations: typeof MIGRATIONS): Promise<void> {
-    if ((await this.read(async () => this.formatVersion(migrations.length))) === migrations.length) return;
-    await this.write(async () => {
-      // Asked again under the lock, since another run may have got there first.
-      for (const migration of migrations.slice(this.formatVersion(migrations.length)))
-        await migration(this.db as unknown as Kysely<unknown>);
-      this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
-      this.sqlite.pragma(`user_version = ${migrations.length}`);
-    });
+  /** Creates the tables, or brings those of an earlier format up to date, all or nothing. */
+  async upgrade(upgrades: typeof UPGRADES): Promise<void> {
+    const newest = upgrades.length;
+    if ((await this.read(async () => this.formatVersion(newest))) < newest) {
+      await this.write(async () => {
+        // Asked again under the lock, since another run may have got there first.
+        this.sqlite.exec(upgrades[this.formatVersion(newest)] ?? '');
+        this.sqlite.pragma(`application_id = ${APPLICATION_ID}`);
+        this.sqlite.pragma(`user_version = ${newest}`);
+        await unifyProjects(this.db);
+      });
+    }
+    try {
+      // With a write-ahead log, an audit that is reading does not hold up an ingest.
+      this.sqlite.pragma('journal_mode = wal');
+    } catch (error) {
+      // SQLite does not wait for this lock. The other run, or the next, makes the switch.
+      if (errorCode(error) !== 'SQLITE_BUSY') throw error;
+    }
   }
 
-  /** Dates the file, so that a later run can tell that nothing has written to it since. */
+  /** Has the file dated as it closes, so that a later run can tell that nothing has written to it since. */
   seal(time: number): void {
-    if (this.file !== IN_MEMORY) utimesSync(this.file, new Date(time), new Date(time));
+    if (this.file !== IN_MEMORY) this.sealedAt = time;
   }
 
   /** A file that is still as it was sealed needs no check for damage, which takes as long as reading it all. */
-  trustIfSealed(time: number): void {
+  trustIfSealed(time: number | null): void {
     this.checked ||= this.file === IN_MEMORY || statSync(this.file).mtimeMs === time;
   }
 
   /** Gives free pages back, and with them what was deleted. */
   compact(): void {
     this.sqlite.exec('vacuum');
+    this.sqlite.pragma('wal_checkpoint(truncate)');
   }
 
   close(): void {
     this.sqlite.close();
+    if (this.sealedAt !== undefined) utimesSync(this.file, new Date(this.sealedAt), new Date(this.sealedAt));
   }
 
   private formatVersion(newest: number): number {
@@ -151,15 +167,11 @@ function explain(error: unknown, file: string): unknown {
 }
 
 /** Opens the database, creating or upgrading it as needed, for as long as `use` runs. */
-export async function withStore<T>(
-  file: string,
-  use: (store: Store) => Promise<T>,
-  migrations = MIGRATIONS,
-): Promise<T> {
+export async function withStore<T>(file: string, use: (store: Store) => Promise<T>, upgrades = UPGRADES): Promise<T> {
   let store: Store | undefined;
   try {
     store = new Store(file);
-    await store.migrate(migrations);
+    await store.upgrade(upgrades);
     return await use(store);
   } catch (error) {
     throw explain(error, file);

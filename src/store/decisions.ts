@@ -1,26 +1,30 @@
 import type { Selectable } from 'kysely';
-import type { Database, Store } from './database.ts';
+import { type Database, oneOf, type Store } from './database.ts';
 import type { ApplyRow, Schema } from './schema.ts';
 
 /** What the user has decided: actions to leave alone, and actions applied. */
 
-export type Kept = Schema['kept'];
+type Kept = Schema['kept'];
 
 export async function aliasSalt(db: Database): Promise<string> {
   return (await db.selectFrom('properties').select('value').where('name', '=', 'aliasSalt').executeTakeFirstOrThrow())
     .value;
 }
 
-export function keptActions(db: Database): Promise<Kept[]> {
-  return db.selectFrom('kept').selectAll().execute();
+export async function keep(store: Store, actions: readonly Kept[]): Promise<void> {
+  await store.write(async () => {
+    for (const { kind, target, file, id } of actions)
+      await store.db.replaceInto('kept').values({ kind, target, file, id }).execute();
+  });
 }
 
-export async function keep(store: Store, { kind, target, file, id }: Kept): Promise<void> {
-  await store.write(() => store.db.replaceInto('kept').values({ kind, target, file, id }).execute());
-}
-
-export async function unkeep(store: Store, id: string): Promise<void> {
-  await store.write(() => store.db.deleteFrom('kept').where('id', '=', id).execute());
+export async function unkeep(store: Store, actions: readonly Kept[]): Promise<void> {
+  await store.write(() =>
+    store.db
+      .deleteFrom('kept')
+      .where('id', 'in', oneOf(actions.map(({ id }) => id)))
+      .execute(),
+  );
 }
 
 /** Oldest first. */

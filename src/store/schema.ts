@@ -1,31 +1,31 @@
 import type { Generated } from 'kysely';
 import type {
+  AdditionFact,
   CallFact,
   DamageKind,
   EventFact,
   Fact,
+  Flag,
   HookRunFact,
+  PartKind,
   RequestFact,
   SpawnFact,
   TranscriptFact,
 } from '../transcript/facts.ts';
 
-/** A fact belongs to one transcript, however many files repeat it. */
-export type Stored<F extends Fact> = F & { transcriptId: number };
+/* The types of sql/tables.sql and sql/views.sql, which explain the columns. */
 
-/** The file that `line` counts in. */
-interface Located {
-  fileId: number;
-}
+/** A row from format 1 lacks some of today's fields. */
+export type Stored<F extends Fact, Newer extends keyof F = never> = Omit<F, 'line' | Newer> & {
+  [Field in Newer]: F[Field] | null;
+} & { transcriptId: number; copied: Flag; fileId: number | null; line: number | null; readerVersion: number };
 
 export interface FileRow {
   id: Generated<number>;
   path: string;
   configDir: string;
-  /** Size, time and meta file when it was last read to its end; null while it is partly read. */
   stamp: string | null;
   readerVersion: number;
-  /** Bytes after `offset`: a last line that the client had not finished. */
   unfinishedBytes: number;
   offset: number;
   line: number;
@@ -36,38 +36,68 @@ export type TranscriptRow = TranscriptFact & {
   id: Generated<number>;
   project: string | null;
   startupId: number | null;
-  /** `Activity` as JSON. Null from a change of its facts until it is renewed. */
-  activity: string | null;
+  readerVersion: number;
 };
 
 export interface ApplyRow {
   id: Generated<number>;
   appliedAt: number;
-  /** JSON: what was applied, for the follow-up. */
   actions: string;
-  /** JSON: how to take it back. It holds only the values that were replaced, never a copy of the file. */
   files: string;
+}
+
+type ConversationView = Omit<
+  TranscriptFact,
+  | 'key'
+  | 'cwd'
+  | 'helper'
+  | 'secondHand'
+  | 'openedAt'
+  | 'firstRequest'
+  | 'firstRequestAt'
+  | 'lastRequest'
+  | `team${string}`
+> & {
+  id: number;
+  kind: 'session' | 'run' | 'other';
+  project: string | null;
+  ownsFacts: Flag;
+  startupId: number | null;
+  startedAt: number;
+  endedAt: number;
+  promptChars: number;
+};
+
+interface UseView {
+  transcriptId: number;
+  at: number;
+  copied: Flag;
+  kind: 'tool' | 'skill' | 'agent' | 'server' | 'command';
+  name: string;
+  how: 'called' | 'typed' | 'preloaded' | 'main-thread' | 'mentioned';
 }
 
 export interface Schema {
   files: FileRow;
-  /** Apart from `files`, which every run reads whole. */
-  readerStates: Located & { state: string };
-  damage: Located & { line: number; kind: DamageKind };
-  startups: { id: Generated<number>; digest: string; parts: string };
+  readerStates: { fileId: number; state: string };
+  damage: { fileId: number; line: number; kind: DamageKind };
+  startups: { id: Generated<number>; digest: string };
+  startupParts: { startupId: number; place: number; kind: PartKind; name: string; chars: number; late: Flag };
   transcripts: TranscriptRow;
-  transcriptFiles: Located & { transcriptId: number };
-  requests: Stored<RequestFact> & { advisor: 0 | 1 };
-  calls: Stored<CallFact> & Located;
+  transcriptFiles: { transcriptId: number; fileId: number };
+  requests: Stored<RequestFact, 'compacted' | 'textChars' | 'thinkingChars'>;
+  calls: Stored<CallFact, 'inputChars' | 'pictures' | 'searches'>;
+  additions: AdditionFact & { transcriptId: number };
   spawns: Stored<SpawnFact>;
   hookRuns: Stored<HookRunFact>;
-  events: Stored<EventFact> & Located;
-  /** Every transcript that holds a copied fact, so that its owner does not depend on the order of reading. */
-  sightings: { factId: string; transcriptId: number };
+  events: Stored<EventFact>;
+  ingestGaps: { startedAt: number; endedAt: number };
   applies: ApplyRow;
   kept: { kind: string; target: string; file: string; id: string };
   forgotten: { mark: string; at: number };
   properties: { name: 'aliasSalt' | 'lastIngestAt'; value: string };
+  conversations: ConversationView;
+  uses: UseView;
 }
 
 export const FACT_TABLES = ['requests', 'calls', 'spawns', 'hookRuns', 'events'] as const;

@@ -66,6 +66,11 @@ export function list(names: readonly string[], most = 4): string {
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 
+/** A private name within our own words. `--redact` finds it by its marks. */
+export function quoted(name: string): string {
+  return `“${name.replaceAll('”', '"')}”`;
+}
+
 /** The last segment of a path from any system. */
 export function baseName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;

@@ -18,7 +18,9 @@ export interface Unreadable {
 }
 
 export interface Scan {
-  filesFound: number;
+  at: number;
+  /** The transcripts that are on disk now, each with its config folder. */
+  files: Map<string, string>;
   unreadable: Unreadable[];
 }
 
@@ -33,7 +35,7 @@ function isTranscript(name: string): boolean {
 
 /** Finds every transcript under the folders' `projects`, once, however many links lead to it. */
 export function findTranscripts(configDirs: readonly string[], onFile?: (file: TranscriptFile) => void): Scan {
-  const scan: Scan = { filesFound: 0, unreadable: [] };
+  const scan: Scan = { at: Date.now(), files: new Map(), unreadable: [] };
   const seen = new Set<string>();
 
   /** A folder's entries or a transcript's stats, unless it was seen before or cannot be read. */
@@ -64,7 +66,7 @@ export function findTranscripts(configDirs: readonly string[], onFile?: (file: T
       }
     } else if (entry && found?.stats?.isFile()) {
       const hasMeta = !entry.isSymbolicLink() && entry.name.endsWith('.jsonl') && siblings.has(metaPathOf(entry.name));
-      scan.filesFound += 1;
+      scan.files.set(found.real, configDir);
       onFile?.({ path: found.real, configDir, size: found.stats.size, modifiedAt: found.stats.mtimeMs, hasMeta });
     }
   }

@@ -1,8 +1,7 @@
 import { resultOf, runAudits } from '../../src/audits/result.ts';
 import { demoSession } from '../../src/demo/sessions.ts';
-import { gatherEvidence } from '../../src/history/evidence.ts';
+import { openInquiry } from '../../src/evidence/evidence.ts';
 import { ingest } from '../../src/ingest/ingest.ts';
-import { readInstallation } from '../../src/setup/inventory.ts';
 import { DEFAULT_READ_OPTIONS } from '../../src/transcript/read-transcript.ts';
 import { forkOf, START } from './home.ts';
 
@@ -14,9 +13,7 @@ export function ingestHome(store, home, { threads = 1, chunkBytes = 2 ** 16, ...
 
 export async function auditStore(store, home, scan) {
   const filter = { since: null, until: null, project: null };
-  const evidence = await gatherEvidence(store, scan, filter, (projects) => [
-    readInstallation(home.path('.claude'), projects),
-  ]);
+  const evidence = await openInquiry(store, scan, filter, [home.path('.claude')]);
   return resultOf(await runAudits(evidence), { demo: false, redacted: false });
 }
 

@@ -1,14 +1,13 @@
 import { applyChanges, prepareChanges } from '../../changes/changeset.ts';
 import { previewOf } from '../../changes/preview.ts';
-import { type Action, isStartupAction } from '../../plan/action.ts';
+import { type Action, selectActions } from '../../plan/action.ts';
+import { isStartupAction } from '../../plan/kinds/index.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { appliedActions } from '../../store/decisions.ts';
-import { unique } from '../../support/collections.ts';
 import { counted, list } from '../../support/format.ts';
-import { findAction } from '../find-action.ts';
-import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
+import { withHistory } from '../with-history.ts';
 import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
 
 export async function applyCommand(
@@ -26,9 +25,10 @@ export async function applyCommand(
     );
     const actions: Action[] =
       ids.length > 0
-        ? unique(ids)
-            .filter((id) => !done.has(id))
-            .map((id) => findAction(planned, id))
+        ? selectActions(
+            planned,
+            ids.filter((id) => !done.has(id)),
+          )
         : planned.filter(isStartupAction);
     const changes = prepareChanges(actions, options.model);
     const modelIds = ids.length > 0 ? [] : planned.filter((action) => !isStartupAction(action)).map(({ id }) => id);

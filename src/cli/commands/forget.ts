@@ -1,14 +1,15 @@
-import type { Evidence } from '../../history/evidence.ts';
-import { lastUseOf } from '../../history/items.ts';
-import { ACTION_KINDS } from '../../plan/removals.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { type ItemKind, lastUseOf } from '../../evidence/items.ts';
+import { REMOVAL_OF } from '../../plan/removal/cuts.ts';
 import { forgetProject } from '../../store/forget.ts';
-import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
+import { removeReports } from '../report-file.ts';
 import { print } from '../terminal.ts';
+import { withHistory } from '../with-history.ts';
 import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
 
 function lastUsesShown({ items }: Evidence): Map<string, number> {
-  const used = [...ACTION_KINDS.keys()]
+  const used = (Object.keys(REMOVAL_OF) as ItemKind[])
     .flatMap((kind) => items.ofKind(kind))
     .filter(({ shownUses }) => shownUses.length > 0);
   return new Map(used.map(({ kind, name, shownUses }) => [`${kind} ${name}`, lastUseOf(shownUses)]));
@@ -23,8 +24,9 @@ export async function forgetCommand(wanted: string, options: Options & { yes?: b
     if (!(await isApproved(`Delete every stored fact of ${project}? This cannot be undone.`, options)))
       return print('Nothing was changed.');
     await forgetProject(store, project, lastUses);
+    removeReports();
     print(
-      `Deleted the facts of ${project}. Its transcripts were not touched and will not be stored again; new sessions will.`,
+      `Deleted the facts of ${project}. Its transcripts were not touched and will not be stored again; new sessions will. Reports in the data folder were deleted too; any that you wrote with --out still name it.`,
     );
   });
 }

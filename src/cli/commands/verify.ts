@@ -1,14 +1,14 @@
 import path from 'node:path';
-import type { Evidence } from '../../history/evidence.ts';
-import { isFresh, type Transcript } from '../../history/transcript.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { isFresh, type Transcript } from '../../evidence/transcript.ts';
 import { makePlan } from '../../plan/plan.ts';
 import { type Verification, verify } from '../../probe/verify.ts';
 import { existsHere, projectOf } from '../../setup/project-root.ts';
 import { UserError } from '../../support/errors.ts';
 import { number, percent } from '../../support/format.ts';
-import { withHistory } from '../gather.ts';
 import type { Options } from '../options.ts';
 import { columns, notice, print, printJson } from '../terminal.ts';
+import { withHistory } from '../with-history.ts';
 import { refuseDemoAndRedact } from '../workspace.ts';
 
 /** The newest fresh session of the project that was named, else of the current folder, else of any that is here. */

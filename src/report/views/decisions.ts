@@ -3,9 +3,9 @@ import type { AuditResult } from '../../audits/result.ts';
 import { groupBy, memoize, unique } from '../../support/collections.ts';
 import { counted, usd } from '../../support/format.ts';
 
-type Decision = AuditResult['actions'][number];
+type Decision = AuditResult['decisions'][number];
 
-const decisionsById = memoize(({ actions }: AuditResult) => groupBy(actions, ({ id }) => id));
+const decisionsById = memoize(({ decisions }: AuditResult) => groupBy(decisions, ({ id }) => id));
 
 function savingOf({ savedChars, savedUsd, savedUsdWithHaiku }: Decision): string {
   const savings = [

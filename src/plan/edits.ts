@@ -1,0 +1,33 @@
+/* The report's script runs this too. */
+import type { Edit } from '../setup/edit.ts';
+import { groupBy } from '../support/collections.ts';
+
+export const set = (value: unknown, ...path: string[]): Edit => ({ path, value, append: false });
+export const add = (value: unknown, ...path: string[]): Edit => ({ path, value, append: true });
+
+/** The settings that make these edits, as one object to merge into a file. */
+export function settingsOf(edits: readonly Edit[]): Record<string, unknown> {
+  // No prototype, since a skill may be named `__proto__`.
+  const root: Record<string, unknown> = Object.create(null);
+  for (const { path, value, append } of edits) {
+    const key = path.at(-1) ?? '';
+    let parent = root;
+    for (const step of path.slice(0, -1)) {
+      parent[step] ??= Object.create(null);
+      parent = parent[step] as Record<string, unknown>;
+    }
+    parent[key] = append ? [...((parent[key] as unknown[] | undefined) ?? []), value] : value;
+  }
+  return root;
+}
+
+/** What to paste into each file: strict JSON, or lines of frontmatter. */
+export function snippetsOf(
+  writes: readonly { file: string; edit: Edit; isFrontmatter: boolean }[],
+): { file: string; text: string }[] {
+  return [...groupBy(writes, ({ file }) => file)].map(([file, own]) => {
+    const edits = own.map(({ edit }) => edit);
+    const lines = edits.map(({ path, value }) => `${path[0]}: ${value}`);
+    return { file, text: own[0]?.isFrontmatter ? lines.join('\n') : JSON.stringify(settingsOf(edits), null, 2) };
+  });
+}

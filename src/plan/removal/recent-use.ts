@@ -1,0 +1,50 @@
+import { wireName } from '../../catalog/tools.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { isRecent } from '../../evidence/history.ts';
+import { type Item, timeOfUse, type Use } from '../../evidence/items.ts';
+import { addTo, memoize } from '../../support/collections.ts';
+
+/** Older clients leave no record of a preloaded skill, so its agent's runs stand in for one. */
+const preloadsIn = memoize(({ items, runs }: Evidence) => {
+  const preloads = new Map<Item, Use[]>();
+  for (const { definition, transcript } of runs) {
+    const skills = definition?.preloads.flatMap((skill) => items.answeringTo('skill', skill)) ?? [];
+    for (const item of skills.flatMap(({ lineage }) => lineage))
+      addTo(preloads, item, { transcript, count: 1, lastAt: transcript.startedAt, how: 'preloaded' });
+  }
+  return preloads;
+});
+
+/** The uses that speak for an item, in all stored history. */
+export function usesOf(evidence: Evidence, item: Item): Use[] {
+  if (item.kind !== 'server') return item.uses.concat(item.possibleUses, preloadsIn(evidence).get(item) ?? []);
+  // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
+  const isCopy = ({ owner, name }: Item): boolean =>
+    owner === 'plugin' && wireName(name).endsWith(`_${wireName(item.name)}`);
+  return [item, ...evidence.items.ofKind('server').filter(isCopy)].flatMap(({ uses }) => uses);
+}
+
+export function recentOf({ history }: Evidence, uses: readonly Use[]): Use[] {
+  return uses.filter((use) => isRecent(history, timeOfUse(use)));
+}
+
+/** The client's own counters outlive transcripts. */
+export function isCountedByClient({ items, installations, history }: Evidence, item: Item): boolean {
+  const parts = item.kind === 'plugin' ? items.ofKind('skill').filter(({ plugin }) => plugin === item.name) : [];
+  return [item, ...parts].some(({ kind, name }) =>
+    installations.some(({ lastCounted }) => isRecent(history, lastCounted?.get(`${kind} ${name}`) ?? -1)),
+  );
+}
+
+export function isUsedInForgotten({ history, forgotten }: Evidence, { kind, name }: Item): boolean {
+  return isRecent(history, forgotten('use', `${kind} ${name}`) ?? -1);
+}
+
+export function isInUse(evidence: Evidence, item: Item | undefined): boolean {
+  return (
+    item !== undefined &&
+    (recentOf(evidence, usesOf(evidence, item)).length > 0 ||
+      isCountedByClient(evidence, item) ||
+      isUsedInForgotten(evidence, item))
+  );
+}
