@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureCause } from '../../src/transcript/failure-cause.ts';
+import { failureCause, failureOf } from '../../src/transcript/failure-cause.ts';
 
 test.each([
   ['Read', '<tool_use_error>InputValidationError: Read failed', 'bad-arguments'],
@@ -19,5 +19,5 @@ test.each([
   ['Edit', "The user doesn't want to proceed with this tool use.", 'rejected-by-user'],
   ['Bash', '<tool_use_error>Sibling tool call errored', 'other'],
 ])('%s failing with %j is %s', (tool, text, cause) => {
-  expect(failureCause(tool, text, undefined)).toBe(cause);
+  expect(failureCause(tool, failureOf(text, undefined))).toBe(cause);
 });

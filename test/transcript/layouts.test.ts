@@ -55,10 +55,14 @@ test('client 2.0: flat agent files count, and warm-up and compaction helpers onl
 function sessionWithCopies(home, work) {
   const main = home.session({ version: '2.1.40' }).prompt('Hi');
   const child = main.delegate({}, MODELS.opus, work);
-  for (const { type, message, uuid, timestamp } of child.rows) {
+  for (const { type, message, requestId, uuid, timestamp } of child.rows) {
     main.row({
       type: 'progress',
-      data: { message: { type, message, uuid, timestamp }, type: 'agent_progress', agentId: child.setting.agentId },
+      data: {
+        message: { type, message, requestId, uuid, timestamp },
+        type: 'agent_progress',
+        agentId: child.setting.agentId,
+      },
     });
   }
   return { main, child };
