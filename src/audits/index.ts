@@ -10,6 +10,7 @@ import { profiles } from './profiles.ts';
 import { serverCosts } from './server-costs.ts';
 import { sessions } from './sessions.ts';
 import { settings } from './settings.ts';
+import { spend } from './spend.ts';
 import { startup } from './startup.ts';
 import { subagents } from './subagents.ts';
 import { time } from './time.ts';
@@ -31,6 +32,7 @@ export const AUDITS = [
   settings,
   time,
   hooks,
+  spend,
   sessions,
   failures,
   heavyResults,

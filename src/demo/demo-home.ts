@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
+import { startOfDay } from '../support/format.ts';
 import { setupFiles } from './cast.ts';
 import { longSessions } from './long-sessions.ts';
 import { demoSession } from './sessions.ts';
@@ -22,12 +23,10 @@ function writeTranscripts(home: string, transcripts: readonly TranscriptBuilder[
   writeFiles(path.join(home, '.claude', 'projects'), Object.fromEntries(files));
 }
 
-const startOfToday = (): number => new Date().setHours(0, 0, 0, 0);
-
 /** Lays out a generated setup and a history of short sessions, which ends at the start of today. */
 export function writeDemoHome(home: string, sessions = SESSIONS): void {
   writeFiles(home, setupFiles(home));
-  const today = startOfToday();
+  const today = startOfDay(Date.now());
   for (let index = 0; index < sessions; index += 1) writeTranscripts(home, demoSession(home, index, sessions, today));
 }
 
@@ -37,7 +36,7 @@ export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): P
   Object.assign(process.env, { CC_TOOL_AUDIT_MANAGED_DIR: path.join(home, 'managed'), [SUBAGENT_MODEL_VARIABLE]: '' });
   try {
     writeDemoHome(home);
-    writeTranscripts(home, longSessions(home, startOfToday()));
+    writeTranscripts(home, longSessions(home, startOfDay(Date.now())));
     return await use(path.join(home, '.claude'));
   } finally {
     rmSync(home, { recursive: true, force: true });

@@ -1,3 +1,4 @@
+import { sumKnown } from '../support/collections.ts';
 import type { PricedRequest } from './priced-request.ts';
 
 /** Sizes are null where they were never recorded. */
@@ -11,8 +12,8 @@ export interface Call {
   pictures: number | null;
   /** Its conversation's own, and inside the filter. */
   shown: boolean;
-  fileId: number;
-  line: number;
+  fileId: number | null;
+  line: number | null;
 }
 
 export interface Addition {
@@ -46,4 +47,10 @@ export function conversationOf(
     asides: billed.filter((request) => !carriesContext(request)),
     contents,
   };
+}
+
+/** At list price, or null where none of the requests that count has a known one. */
+export function priceOf({ requests, asides }: Conversation, counts: (request: PricedRequest) => boolean) {
+  const price = (request: PricedRequest): number | null => (counts(request) ? request.usd : null);
+  return sumKnown([requests, asides], (some) => sumKnown(some, price));
 }

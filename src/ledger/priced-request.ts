@@ -1,8 +1,6 @@
 import { LONG_PROMPT_TOKENS, type Model, type Rates, ratesOf, WEB_SEARCH_USD } from '../catalog/models.ts';
 import { memoize } from '../support/collections.ts';
-import { type Flag, promptTokens } from '../transcript/facts.ts';
-
-export type MissReason = 'tools-changed' | 'system-changed' | 'messages-changed';
+import { type Flag, type MissReason, promptTokens } from '../transcript/facts.ts';
 
 /** Null is what was never recorded. */
 export interface Billed {
@@ -35,6 +33,8 @@ export interface PricedRequest extends Billed {
   usd: number | null;
   rates: Rates | null;
 }
+
+export const isShown = ({ shown }: Billed): boolean => shown;
 
 const ratesByTariff = memoize((model: Model) =>
   memoize((bits: number) => ratesOf(model, { fast: bits & 1, usOnly: bits & 2, longPrompt: bits & 4 })),

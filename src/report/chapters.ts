@@ -16,7 +16,7 @@ const CHAPTERS: Chapter[] = [
   },
   { id: 'startup', title: 'Startup', sections: ['startup'] },
   { id: 'subagents', title: 'Subagents', sections: ['subagents'] },
-  { id: 'spend', title: 'Spend', sections: ['windows', 'heavy-results', 'sessions'] },
+  { id: 'spend', title: 'Spend', sections: ['spend', 'windows', 'heavy-results', 'sessions'] },
   { id: 'friction', title: 'Friction', sections: ['time', 'hooks', 'failures', 'habits', 'settings'] },
   { id: 'coverage', title: 'Coverage', sections: ['coverage'] },
 ];

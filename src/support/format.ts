@@ -40,6 +40,15 @@ export function iso(time: number | null | undefined): string | null {
   return time ? new Date(time).toISOString() : null;
 }
 
+let lastDay = { start: 0, end: 0 };
+
+/** Times mostly come in order, and working a local midnight out is slow, so the last day is remembered. */
+export function startOfDay(time: number): number {
+  if (time < lastDay.start || time >= lastDay.end)
+    lastDay = { start: new Date(time).setHours(0, 0, 0, 0), end: new Date(time).setHours(24, 0, 0, 0) };
+  return lastDay.start;
+}
+
 export function day(time: number | string): string {
   const date = new Date(time);
   return `${date.getDate()} ${MONTHS[date.getMonth()]}`;

@@ -1,0 +1,162 @@
+import { COMPACTION } from '../catalog/compaction.ts';
+import { type Books, type Charged, isMain, ledger } from '../evidence/ledger.ts';
+import { isShown } from '../ledger/priced-request.ts';
+import { isSizeable } from '../ledger/rebuilds.ts';
+import { replay } from '../ledger/replay.ts';
+import { SOURCES } from '../ledger/sources.ts';
+import { type Total, totalOf, totalsBy } from '../ledger/totals.ts';
+import { count, groupBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { counted, iso, list, percent, startOfDay, usd } from '../support/format.ts';
+import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
+import { spendByName } from './spend/by-name.ts';
+import { reconcile } from './spend/reconcile.ts';
+import { NO_REQUESTS, SOURCE_PHRASES, UNPRICED } from './spend/wording.ts';
+
+const REPLAYED_WINDOWS = [400_000, 300_000, 250_000, 200_000];
+
+const gathers = { ledger };
+
+function bySource({ shown }: Books) {
+  const [sessions, subagents] = [true, false].map((wanted) =>
+    totalOf(
+      shown.filter((account) => isMain(account) === wanted),
+      isShown,
+    ),
+  ) as [Total, Total];
+  const rows = SOURCES.map((source) => ({
+    source,
+    usd: sessions.of(source) + subagents.of(source),
+    sessionsUsd: sessions.of(source),
+    subagentsUsd: subagents.of(source),
+  }));
+  return ranked(
+    rows.filter((row) => row.usd > 0),
+    (row) => row.usd,
+    ({ source }) => source,
+  );
+}
+
+function byModel({ shown }: Books) {
+  const totals = totalsBy(shown, (request) => (request.shown ? request.model.label : undefined));
+  return ranked(
+    [...totals].map(([model, total]) => ({
+      model,
+      requests: total.requests,
+      usd: total.usd,
+      bySource: total.bySource(),
+    })),
+    (row) => row.usd,
+    ({ model }) => model,
+  );
+}
+
+function byDay({ shown }: Books) {
+  const totals = totalsBy(shown, (request) => (request.shown && request.at > 0 ? startOfDay(request.at) : undefined));
+  return [...totals]
+    .sort(([a], [b]) => a - b)
+    .map(([day, total]) => ({ day: iso(day), usd: total.usd, bySource: total.bySource() }));
+}
+
+function rebuildsByCause(accounts: readonly Charged[]) {
+  const all = accounts.flatMap(({ rebuilds }) => rebuilds.filter(({ request }) => request.shown));
+  const rows = [...groupBy(all, ({ cause }) => cause)].map(([cause, own]) => ({
+    cause,
+    requests: count(own, isSizeable),
+    tokens: sum(own, ({ tokens }) => tokens),
+    usd: sumKnown(own, (rebuild) => rebuild.usd),
+  }));
+  return ranked(
+    rows,
+    (row) => row.usd,
+    ({ cause }) => cause,
+  );
+}
+
+function replays({ shown, usd: spent }: Books) {
+  const conversations = shown.map(({ conversation }) => conversation);
+  return REPLAYED_WINDOWS.map((window) => {
+    const compactsAt = window - COMPACTION.reserve;
+    const replayed = replay(conversations, { compactsAt: () => compactsAt });
+    return { window, compactsAt, usd: spent === null ? null : replayed.usd, compactions: replayed.compactions };
+  });
+}
+
+function run({ ledger: books }: Gathered<typeof gathers>) {
+  const models = byModel(books);
+  return {
+    spend: {
+      usd: books.usd,
+      bySource: bySource(books),
+      byName: spendByName(books),
+      byModel: models,
+      byDay: byDay(books),
+      unpriced: models.filter((row) => row.usd === null).map(({ model, requests }) => ({ model, requests })),
+      rebuilds: rebuildsByCause(books.shown),
+      replay: replays(books),
+      reconciliation: reconcile(books),
+    },
+  };
+}
+
+export type SpendData = DataOf<typeof run>;
+
+/** For an audit that needs these figures beside its own. */
+export const SPEND = { gathers, run };
+
+function withShares<Row extends { usd: number | null }>({ spend }: SpendData, rows: readonly Row[]) {
+  return rows.map((row) => ({ ...row, share: row.usd === null ? null : ratio(row.usd, spend.usd ?? 0) }));
+}
+
+export const spend: Audit<SpendData> = {
+  id: 'spend',
+  question: 'Where did the money go?',
+  gathers,
+  run,
+  answer({ spend: { usd: spent, bySource: sources, unpriced } }) {
+    if (!spent) return unpriced.length > 0 ? UNPRICED : NO_REQUESTS;
+    const largest = sources.slice(0, 3).map((row) => `${percent(row.usd / spent)} to ${SOURCE_PHRASES[row.source]}`);
+    const requests = sum(unpriced, (row) => row.requests);
+    const without =
+      requests > 0 ? `; ${counted(requests, 'unpriced request is', 'unpriced requests are')} not in it` : '';
+    return `Of ${usd(spent)} at list price, ${list(largest).replace(' to ', ' went to ')}${without}.`;
+  },
+  tables: {
+    spendSources: table({
+      caption: 'By source',
+      empty: UNPRICED,
+      rows: (data: SpendData) => withShares(data, data.spend.bySource),
+      columns: {
+        source: ['Source', 'text'],
+        usd: ['List price', 'usd'],
+        share: ['Share', 'percent'],
+        sessionsUsd: ['In sessions', 'usd'],
+        subagentsUsd: ['In subagents', 'usd'],
+      },
+    }),
+    spend: table({
+      caption: 'By name',
+      empty: UNPRICED,
+      rows: (data: SpendData) => withShares(data, data.spend.byName).map((row) => ({ kind: null, ...row })),
+      columns: {
+        name: ['Name', 'prose'],
+        source: ['Source', 'text'],
+        kind: ['Part', 'text'],
+        usd: ['List price', 'usd'],
+        share: ['Share', 'percent'],
+      },
+    }),
+    spendModels: table({
+      caption: 'By model',
+      empty: NO_REQUESTS,
+      rows: (data: SpendData) =>
+        withShares(data, data.spend.byModel).map((row) => ({ ...row, source: row.bySource[0]?.source ?? null })),
+      columns: {
+        model: ['Model', 'text'],
+        requests: ['Requests', 'number'],
+        usd: ['List price', 'usd'],
+        share: ['Share', 'percent'],
+        source: ['Dearest source', 'text'],
+      },
+    }),
+  },
+};

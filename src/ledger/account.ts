@@ -1,0 +1,49 @@
+import { BySource } from './by-source.ts';
+import type { Conversation } from './conversation.ts';
+import type { Layer } from './layers.ts';
+import { freshRate, type PricedRequest } from './priced-request.ts';
+import { type Rebuild, rebuildsOf } from './rebuilds.ts';
+import type { Source } from './sources.ts';
+
+/** What each request of one conversation paid for, whatever the filter. */
+export interface Account {
+  conversation: Conversation;
+  usd: BySource;
+  rebuilds: Rebuild[];
+}
+
+/** What a layer's fresh tokens cost its first request, above the read price. */
+function entryCost({ fresh }: Layer, request: PricedRequest): number {
+  return request.rates ? fresh * (freshRate(request, request.rates) - request.rates.cacheRead) : 0;
+}
+
+export function accountOf(conversation: Conversation, layers: readonly Layer[]): Account {
+  const { requests } = conversation;
+  const usd = BySource.ofLayers(layers, requests.length);
+  requests.forEach(({ rates, output }, index) => {
+    usd.scale(index, rates?.cacheRead ?? 0);
+    usd.add(index, 'output', output * (rates?.output ?? 0));
+  });
+  for (const layer of layers)
+    usd.add(layer.from, layer.source, entryCost(layer, requests[layer.from] as PricedRequest));
+  const rebuilds = rebuildsOf(requests);
+  for (const rebuild of rebuilds) usd.add(rebuild.index, 'rebuilds', rebuild.usd ?? 0);
+  return { conversation, usd, rebuilds };
+}
+
+/** Gives a layer's carrying cost: what the requests inside the filter paid for it. A running sum makes that one step. */
+export function carryingCosts({ requests }: Conversation): (layer: Layer) => number {
+  const readBefore = new Float64Array(requests.length + 1);
+  requests.forEach(({ shown, rates }, index) => {
+    readBefore[index + 1] = (readBefore[index] as number) + (shown && rates ? rates.cacheRead : 0);
+  });
+  return (layer) => {
+    const first = requests[layer.from] as PricedRequest;
+    const reads = (readBefore[layer.until] as number) - (readBefore[layer.from] as number);
+    return layer.tokens * reads + (first.shown ? entryCost(layer, first) : 0);
+  };
+}
+
+export function sourceOfAside({ role }: PricedRequest): Source {
+  return role === 'request' ? 'output' : 'side-requests';
+}
