@@ -78,10 +78,17 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
       title: kindOf(first).title(isSingle ? first.target : counted(group.length, 'unused skill')) + where,
       evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),
       actions: group.map(({ id }) => id),
+      basis: first.basis,
     };
     const tokens = isSingle ? (first.savedTokens ?? 0) : trimmedTokens;
     return first.isStartup
-      ? { ...common, unit: 'tokens', value: tokens, impact: tokenImpact(tokens) }
+      ? {
+          ...common,
+          unit: 'tokens',
+          value: tokens,
+          savedUsd: sumKnown(group, ({ savedUsd }) => savedUsd),
+          impact: tokenImpact(tokens),
+        }
       : { ...common, unit: 'usd', value: first.savedUsd, impact: priceImpact(first.savedUsd) };
   });
 }

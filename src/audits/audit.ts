@@ -5,8 +5,8 @@ export type Gathered<Gathers extends Record<string, Gatherer<unknown>>> = {
   [Name in keyof Gathers]: Awaited<ReturnType<Gathers[Name]>>;
 };
 
-/** Among faults, these come before any count of failed runs. */
-export const URGENCY = { settingsIgnored: 4e9, historyAtRisk: 3e9, missedSinceRemoval: 2e9, noEffect: 1e9 };
+/** The faults that come before all others, gravest first. */
+export const FAULTS = ['hurt', 'settings-ignored', 'history-at-risk', 'missed-since-removal', 'no-effect'] as const;
 
 /** Somewhere to look. */
 export interface Location {
@@ -16,12 +16,17 @@ export interface Location {
   gone?: boolean;
 }
 
-/** Something to do. Findings are ranked within a unit, never across units. */
+/** Something to do. `ranking.ts` puts findings in order. */
 export interface Finding {
   title: string;
   evidence: string;
   unit: 'tokens' | 'usd' | 'faults' | 'ms' | 'times';
   value: number | null;
+  fault?: (typeof FAULTS)[number];
+  /** For a saving in tokens: what they cost over the period, at list price. */
+  savedUsd?: number | null;
+  /** Set for a saving that comes from a replay, which assumes the same work. */
+  basis?: 'measured' | 'modelled';
   /** The value with its unit, in words. */
   impact: string;
   /** What to do, where no action does it. */
@@ -77,6 +82,8 @@ export interface Audit<Data extends object> {
   /** Also the name of its template and of its link in the report. */
   id: string;
   question: string;
+  /** Set where the answer does not follow `--since`, `--until` and `--project`. */
+  isUnfiltered?: true;
   gathers?: Record<string, Gatherer<unknown>>;
   /** Pure. It takes `Gathered<typeof gathers>`. */
   run(gathered: never, evidence: Evidence): Data;

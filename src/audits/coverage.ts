@@ -12,7 +12,7 @@ import { setting } from '../setup/settings.ts';
 import { count, maxBy, sum } from '../support/collections.ts';
 import { counted, DAY_MS, date, iso, list } from '../support/format.ts';
 import { asCount } from '../support/json.ts';
-import { type Audit, type DataOf, type Finding, type Gathered, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
 /** From this share of the client's retention, a gap between ingests is close to losing history. */
 const RISKY_GAP = 0.75;
@@ -103,7 +103,7 @@ export const KEEP_HISTORY = {
 };
 
 function findings({ coverage: { drift, scanIncomplete, retentionDays, ingestGap } }: Data): Finding[] {
-  const fault = { unit: 'faults', value: URGENCY.historyAtRisk } as const;
+  const fault = { unit: 'faults', fault: 'history-at-risk', value: 1 } as const;
   const candidates: (Finding | false)[] = [
     drift !== null && {
       ...fault,

@@ -4,7 +4,7 @@ import { followUps } from '../plan/follow-up.ts';
 import { settingOf } from '../plan/removal/follow-up.ts';
 import { count, ranked, sum } from '../support/collections.ts';
 import { counted, iso, list, number } from '../support/format.ts';
-import { type Audit, type DataOf, type Finding, type Gathered, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
 /** A part that a client update grew by less than this is not worth a line. */
 const NOTABLE_GROWTH_CHARS = 200;
@@ -73,7 +73,8 @@ function findings({ followUp }: Data): Finding[] {
         title: `Something tried to use ${target}`,
         evidence: `after ${id} switched it off`,
         unit: 'faults',
-        value: URGENCY.missedSinceRemoval,
+        fault: 'missed-since-removal',
+        value: attempts,
         impact: counted(attempts, 'attempt'),
         advice: `If you need it, run cc-tool-audit undo or take the setting out, then cc-tool-audit keep ${id}.`,
       }),
@@ -83,7 +84,8 @@ function findings({ followUp }: Data): Finding[] {
         title: 'An applied change had no effect',
         evidence: list(idle.map(({ id }) => id)),
         unit: 'faults',
-        value: URGENCY.noEffect,
+        fault: 'no-effect',
+        value: idle.length,
         impact: counted(idle.length, 'action'),
         advice:
           'The setting may have been taken out, overridden by a stronger file, or be in a file that the client ignores.',

@@ -3,10 +3,10 @@ import type { Action } from '../plan/action.ts';
 import { settingsOf } from '../plan/edits.ts';
 import { editOf, isStartupAction } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
-import { groupBy, ranked, unique } from '../support/collections.ts';
 import { about, baseName, percent } from '../support/format.ts';
 import type { Audit, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
+import { compareFindings } from './ranking.ts';
 
 type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
   ? All
@@ -31,8 +31,6 @@ export const ALL_AUDITS = AUDITS as readonly unknown[] as readonly Audit<AuditDa
 export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(
   ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)),
 );
-export const TOP_FINDINGS = 5;
-const UNIT_ORDER: Finding['unit'][] = ['tokens', 'usd', 'faults', 'ms', 'times'];
 
 /** Runs some audits. The keys of the others are missing from the result. */
 export async function runAudits(
@@ -47,29 +45,6 @@ export async function runAudits(
     Object.assign(data, run(gathered as never, inquiry));
   }
   return data;
-}
-
-/** Units are never mixed in a ranking. Faults, and the largest saving of each kind, get a place among the first. */
-function inOrder<Found extends Finding>(findings: Found[]): Found[] {
-  const byUnit = groupBy(
-    ranked(
-      findings,
-      ({ value }) => value,
-      ({ title }) => title,
-    ),
-    ({ unit }) => unit,
-  );
-  const all = UNIT_ORDER.flatMap((unit) => byUnit.get(unit) ?? []);
-  const leadersOf = (unit: Finding['unit']): Found[] => byUnit.get(unit)?.slice(0, 1) ?? [];
-  const claims = [
-    ...leadersOf('tokens'),
-    ...leadersOf('usd'),
-    ...(byUnit.get('faults') ?? []),
-    ...leadersOf('ms'),
-    ...all,
-  ];
-  const top = new Set(unique(claims).slice(0, TOP_FINDINGS));
-  return [...all.filter((finding) => top.has(finding)), ...all.filter((finding) => !top.has(finding))];
 }
 
 /** The opening sentences, for one project's first request. */
@@ -90,9 +65,9 @@ export function verdictOf(
 
 /** Puts the data into words. */
 export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
-  const findings = inOrder(
-    ALL_AUDITS.flatMap((audit) => (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id }))),
-  );
+  const findings = ALL_AUDITS.flatMap((audit) =>
+    (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id })),
+  ).sort(compareFindings);
   return {
     schemaVersion: 1,
     ...flags,

@@ -6,7 +6,7 @@ import { transcriptsWith } from '../evidence/history.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
 import { programRuns } from '../gather/program-runs.ts';
 import { makePlan } from '../plan/plan.ts';
-import { count, maxBy, ranked, ratio, sum } from '../support/collections.ts';
+import { count, maxBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -84,6 +84,7 @@ function connectorFindings({ serverCosts: rows }: Data): Finding[] {
       evidence: list(idle.map(({ name }) => name)),
       unit: 'tokens',
       value: tokens,
+      savedUsd: sumKnown(idle, ({ usd }) => usd),
       impact: tokenImpact(tokens),
       advice: 'Connectors come with your claude.ai account and have no local file. Switch them off with /mcp.',
     },
@@ -91,7 +92,7 @@ function connectorFindings({ serverCosts: rows }: Data): Finding[] {
 }
 
 function programFindings({ serverCosts: rows }: Data): Finding[] {
-  return rows.flatMap(({ name, calls, tokens, program, programRuns, isOn }): Finding[] => {
+  return rows.flatMap(({ name, calls, tokens, usd, program, programRuns, isOn }): Finding[] => {
     // One with no calls at all is the plan's to judge.
     if (!isOn || calls === 0 || (programRuns ?? 0) < Math.max(PROGRAM_IN_USE.runs, calls * PROGRAM_IN_USE.timesServer))
       return [];
@@ -101,6 +102,7 @@ function programFindings({ serverCosts: rows }: Data): Finding[] {
         evidence: `${counted(programRuns ?? 0, 'run')} of ${program} against ${counted(calls, 'call')} to the server`,
         unit: 'tokens',
         value: tokens,
+        savedUsd: usd,
         impact: tokenImpact(tokens),
         advice: `A command-line tool costs nothing until it runs. If ${program} covers those calls too, switch the server off with /mcp.`,
       },

@@ -7,7 +7,7 @@ import { deniesTool, denyRules, type SettingsFile } from '../setup/settings.ts';
 import { valueAt } from '../setup/settings-syntax.ts';
 import { baseName, counted } from '../support/format.ts';
 import { asObject } from '../support/json.ts';
-import { type Audit, type DataOf, type Finding, table, URGENCY } from './audit.ts';
+import { type Audit, type DataOf, type Finding, table } from './audit.ts';
 
 const WORDING = {
   'denies-tool-search': 'Backfires: with ToolSearch denied, every deferred schema is sent in full. Remove the rule.',
@@ -109,7 +109,8 @@ export const settings: Audit<Data> = {
         title: `The client ignores ${baseName(file)}`,
         evidence: `line ${line}: ${reason}`,
         unit: 'faults',
-        value: URGENCY.settingsIgnored,
+        fault: 'settings-ignored',
+        value: 1,
         impact: 'its deny rules are off',
         advice: `Mend line ${line} of ${file}. Settings must be strict JSON, and one fault switches the whole file off.`,
       }),

@@ -1,11 +1,12 @@
-import { type AuditResult, TOP_FINDINGS } from '../audits/result.ts';
+import { topFindings } from '../audits/ranking.ts';
+import type { AuditResult } from '../audits/result.ts';
 import { headline, MARKS } from '../report/headline.ts';
 import { counted } from '../support/format.ts';
 import { columns } from './terminal.ts';
 
 export function summaryOf(result: AuditResult, reportFile: string, command: string): string[] {
   const { findings, losses, followUp, clientUpdate } = result;
-  const top = findings.slice(0, TOP_FINDINGS);
+  const top = topFindings(findings);
   const paragraphs = [
     [`Claude Code audit${result.demo ? ' (demo)' : ''} · ${headline(result)}`],
     followUp.length > 0 || clientUpdate ? [result.answers['follow-up'] ?? ''] : [],

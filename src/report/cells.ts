@@ -1,6 +1,5 @@
 import type { CellFormat, Location } from '../audits/audit.ts';
-import { groupBy, memoize, unique } from '../support/collections.ts';
-import { baseName, date, dateTime, duration, number, percent, usd } from '../support/format.ts';
+import { date, dateTime, duration, number, percent, usd } from '../support/format.ts';
 
 export interface Cell {
   text: string;
@@ -23,17 +22,6 @@ export function shortPath(path: string): Cell {
   if (segments.length < 3) return { text: path };
   const lastTwo = segments.slice(-2).join('');
   return { text: `…${lastTwo.length <= LONGEST_PATH ? lastTwo : segments.at(-1)}`, title: path };
-}
-
-/** Names each project by its folder, with the nearest parent folder that tells it from its namesakes. */
-export function projectNamer(projects: Iterable<string>): (project: string) => string {
-  const namesakes = groupBy(unique(projects), baseName);
-  const foldersOf = memoize((project: string) => project.split(/[/\\]/).reverse());
-  return memoize((project: string) => {
-    const others = (namesakes.get(baseName(project)) ?? []).filter((other) => other !== project).map(foldersOf);
-    const telling = foldersOf(project).find((folder, depth) => others.every((other) => other[depth] !== folder));
-    return others.length === 0 ? baseName(project) : telling ? `${baseName(project)} (${telling})` : project;
-  });
 }
 
 function sparkline(counts: number[]): Cell {

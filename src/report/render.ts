@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import templates from 'compiled-templates';
 import type { AuditResult } from '../audits/result.ts';
 import { distFile } from '../support/dist-file.ts';
-import { projectNamer } from './cells.ts';
+import { projectNamer } from '../support/project-names.ts';
 import { rendererOf } from './engine.ts';
 import { packPageData } from './pack.ts';
 

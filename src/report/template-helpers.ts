@@ -1,7 +1,8 @@
 /* Every template sees these as plain names, beside `result`, `data`, `command`, `projectName` and its own `it`. */
 
 export { KEEP_HISTORY } from '../audits/coverage.ts';
-export { TABLES, TOP_FINDINGS } from '../audits/result.ts';
+export { topFindings } from '../audits/ranking.ts';
+export { TABLES } from '../audits/result.ts';
 export { heaviest } from '../audits/startup.ts';
 export { chapters, questionOf } from './chapters.ts';
 export { gridOf } from './grid.ts';
