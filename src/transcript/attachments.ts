@@ -1,6 +1,6 @@
 import { addToContext, addToMessage } from './additions.ts';
 import { addUse } from './commands.ts';
-import { charsWithin } from './content.ts';
+import { charsOf, charsWithin } from './content.ts';
 import { hasReplied, type Row } from './conversation.ts';
 import type { Attachment } from './entry.ts';
 import { readHookAttachment } from './hooks.ts';
@@ -45,15 +45,22 @@ export function readStartupRecord({ conversation }: Row, record: Attachment): vo
   addStartupRecord(conversation.startup, record, hasReplied(conversation) ? started : 'before-reply');
 }
 
+/** What arrives while a turn runs is handed over with the next result, inside words of the client's own. */
+function readQueued(row: Row, { payload, renderedChars }: Attachment): void {
+  readMessage(row, payload.prompt, payload);
+  addToContext(row.conversation, 'injected', 'reminder', renderedChars - charsOf(payload.prompt));
+}
+
 export function readAttachment(row: Row, attachment: Attachment): void {
   const { conversation } = row;
   const { type } = attachment;
+  // Only a prompt that goes to the model has attachments.
+  conversation.slashWord = null;
   if (type === 'mcp_resource') addUse(row, 'resource-mentioned', attachment.payload.server);
   if (type === 'agent_mention') addUse(row, 'agent-mentioned', attachment.payload.agentType);
 
   if (type.startsWith('hook_')) readHookAttachment(row, attachment.payload, attachment.renderedChars);
-  // What arrives while a turn runs is handed over with the next result.
-  else if (type === 'queued_command') readMessage(row, attachment.payload.prompt);
+  else if (type === 'queued_command') readQueued(row, attachment);
   else if (BROUGHT_ALONG.has(type)) addToMessage(conversation, 'injected', type, sentChars(attachment));
   else {
     readStartupRecord(row, attachment);

@@ -1,4 +1,4 @@
-import { BUILT_IN_TOOLS, presentName, workOf } from '../catalog/tools.ts';
+import { BUILT_IN_TOOLS, isMcpTool, presentName, workOf } from '../catalog/tools.ts';
 import { digest } from '../support/digest.ts';
 import { asCount, asName, asText, type JsonObject } from '../support/json.ts';
 import { addEvent, type Conversation, type OpenCall, type Row, remember } from './conversation.ts';
@@ -6,6 +6,7 @@ import type { ToolUse } from './entry.ts';
 import type { CallFact, Facts } from './facts.ts';
 import { inputDigest, placeOf, reportCall } from './open-calls.ts';
 import { claimStrayResult } from './results.ts';
+import { noteReached } from './servers.ts';
 import { classifyCommand } from './shell.ts';
 
 const LONGEST_FILE_CALL_MS = 10_000;
@@ -63,6 +64,7 @@ function describe(row: Row, call: OpenCall, use: ToolUse): void {
   else if (work === 'read' || work === 'edit') call.longestMs = LONGEST_FILE_CALL_MS;
   else if (fact.tool === 'Skill' || fact.tool === 'SlashCommand') describeSkill(row, fact, use.input);
   else if (fact.tool === 'Agent') describeSpawn(row, call, use.input);
+  else if (isMcpTool(fact.tool)) noteReached(row.conversation, fact.tool);
   else if (fact.tool.includes('McpResource')) fact.target = asName(use.input.server);
   else if (BUILT_IN_TOOLS.get(fact.tool)?.waitsForUser) call.longestMs = 0;
 }

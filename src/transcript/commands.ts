@@ -3,7 +3,9 @@ import { addEvent, type Row, remember, rowId } from './conversation.ts';
 import type { UseWithoutCall } from './facts.ts';
 
 /** A skill's row opens with its message; a built-in command's, such as `/clear`, with its name. */
-const COMMAND = /^\s*(<command-message>[^<]*<\/command-message>\s*)?<command-name>(\/?)([^<\s]+)<\/command-name>/;
+const COMMAND = /^\s*(<command-message>[^<]*<\/command-message>\s*)?<command-name>(\/?)([^<\n]+)<\/command-name>/;
+/** In a terminal, a server's prompt goes by the server's name. */
+const MCP_PROMPT = /^(.+):[^:]+ \(MCP\)$/;
 const SLASH_WORD = /^\/([^\s/]+)(?:\s|$)/;
 const FORK_LAUNCH = /<forked-skill-launch>(.*)<\/forked-skill-launch>\s*$/;
 const COMMAND_OUTPUT = /^<local-command-std(?:out|err)>(?!Unknown )/;
@@ -20,7 +22,9 @@ export function readCommand(row: Row, text: string): boolean {
   const name = asName(named);
   if (name === null) return false;
   const typed = opensWithMessage ? 'skill-typed' : 'command-typed';
-  addUse(row, !slash && transcript.agentId !== null ? 'skill-preloaded' : typed, name);
+  const server = MCP_PROMPT.exec(name)?.[1];
+  if (server) addUse(row, 'resource-mentioned', server);
+  else addUse(row, !slash && transcript.agentId !== null ? 'skill-preloaded' : typed, name);
   if (opensWithMessage) remember(awaitedSkills, { name, callId: null });
   return true;
 }
@@ -32,7 +36,8 @@ export function slashWordOf(text: string): string | null {
 
 /** The client, and not the model, answers a skill that forks. `slashWord` is that of the prompt before. */
 export function readForkedSkill(row: Row, answer: string, slashWord: string | null): void {
-  if (!COMMAND_OUTPUT.test(answer)) return;
+  // Only a built-in command's answer names its command.
+  if (!COMMAND_OUTPUT.test(answer) || row.entry.fields.commandRun) return;
   const launch = asObject(parseJson(FORK_LAUNCH.exec(answer)?.[1] ?? 'null'));
   addUse(row, 'skill-forked', launch.skillName ?? slashWord);
 }

@@ -56,6 +56,8 @@ export interface Conversation {
   awaitedSkills: { name: string; callId: string | null }[];
   /** The latest subagents that were left running in the background. */
   launched: { agentId: string; spawnId: string }[];
+  /** The MCP tools that it has called, and the servers that it has reached otherwise, as they are named on the wire. */
+  reached: string[];
   /** The agent that the main thread runs as, until there is a time to give its use. */
   mainAgent: string | null;
   /** The first word of a prompt that starts with a slash, until a row tells whether it was a skill. It is never stored. */
@@ -113,6 +115,7 @@ export function newConversation(key: string, session: string, agentId: string | 
     compacted: false,
     awaitedSkills: [],
     launched: [],
+    reached: [],
     mainAgent: null,
     slashWord: null,
     failureStreak: 0,

@@ -14,6 +14,8 @@ export interface Origin {
   entrypoint: string | null;
   teamName: string | null;
   agentName: string | null;
+  /** The server that the turn has reached last, as it is configured. */
+  mcpServer: string | null;
 }
 
 export interface Usage {
@@ -50,7 +52,7 @@ export interface Reply {
 }
 
 export interface ToolResult {
-  callId: unknown;
+  callId: string | null;
   chars: number;
   pictures: number;
   /** Deferred tools that it loads. */
@@ -89,6 +91,8 @@ export const OTHER_ROWS: ReadonlySet<unknown> = new Set([
   'cost-state',
   'agent-setting',
 ]);
+/** These repeat the rows of an agent, or of a skill that forks. */
+export const SUBAGENT_PROGRESS: ReadonlySet<unknown> = new Set(['agent_progress', 'skill_progress']);
 
 const REMINDER_TAGS = '<system-reminder>\n\n</system-reminder>';
 
@@ -111,6 +115,7 @@ export function originOf(fields: JsonObject): Origin {
     entrypoint: asName(fields.entrypoint, 40),
     teamName: asName(fields.teamName),
     agentName: asName(fields.agentName),
+    mcpServer: asName(fields.attributionMcpServer),
   };
 }
 
@@ -165,7 +170,7 @@ function replyOf(message: JsonObject, requestId: unknown): Reply {
 
 function resultsOf(message: JsonObject): ToolResult[] {
   return blocksOf(message, 'tool_result').map(({ tool_use_id, content, is_error }) => ({
-    callId: tool_use_id,
+    callId: asName(tool_use_id),
     chars: charsOf(content),
     pictures: countBlocks(content, isPicture),
     references: countBlocks(content, ({ type }) => type === 'tool_reference'),

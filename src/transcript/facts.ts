@@ -137,6 +137,7 @@ export type UseWithoutCall =
   | 'skill-preloaded'
   | 'main-agent'
   | 'agent-mentioned'
+  /** Or any other way to reach a server: its prompt, its channel, its answer to a permission prompt. */
   | 'resource-mentioned';
 
 export interface EventFact extends Fact {

@@ -5,7 +5,7 @@ import { asName, asObject, type JsonObject } from '../support/json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
-import { CONVERSATION_ROWS, type Entry, entryOf, OTHER_ROWS } from './entry.ts';
+import { CONVERSATION_ROWS, type Entry, entryOf, OTHER_ROWS, SUBAGENT_PROGRESS } from './entry.ts';
 import { type Batch, type Facts, noFacts, type TranscriptBatch } from './facts.ts';
 import { reportRequest } from './requests.ts';
 import { noteClient, readRow } from './rows.ts';
@@ -82,7 +82,7 @@ export class FileReader {
 
   read(entry: Entry, line: number): void {
     const data = entry.type === 'progress' ? asObject(entry.fields.data) : undefined;
-    if (data?.type === 'agent_progress') this.readCopy(entry, data, line);
+    if (data && SUBAGENT_PROGRESS.has(data.type)) this.readCopy(entry, data, line);
     else if (isRead(entry)) {
       const session = this.sessionOf(entry);
       this.readInto(this.readingOf(session, this.agentOf(entry, session), false), entry, line, false);

@@ -13,7 +13,7 @@ export function reportCall(call: OpenCall, facts: Facts): void {
   if (call.spawn) facts.spawns.push(call.spawn);
 }
 
-export function placeOf(openCalls: readonly OpenCall[], id: unknown): number {
+export function placeOf(openCalls: readonly OpenCall[], id: string | null): number {
   let index = openCalls.length - 1;
   while (index >= 0 && openCalls[index]?.fact.id !== id) index -= 1;
   return index;

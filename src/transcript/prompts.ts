@@ -4,6 +4,7 @@ import { readCommand, readForkedSkill, slashWordOf } from './commands.ts';
 import { pictureCharsOf, textsOf } from './content.ts';
 import { addEvent, type Conversation, hasReplied, type Row, rowId, takeTime } from './conversation.ts';
 import { readNotifications } from './notifications.ts';
+import { readChannel } from './servers.ts';
 
 const LONGEST_BACKGROUND_WAIT_MS = 3_600_000;
 
@@ -24,26 +25,28 @@ function takeAwaitedSkill({ awaitedSkills }: Conversation, { sourceToolUseID }: 
 }
 
 /** Undefined for what the user typed. */
-function injectedName({ conversation, entry: { fields } }: Row, text: string): string | undefined {
+function injectedName({ conversation }: Row, text: string, fields: JsonObject): string | undefined {
   const { isMeta, isCompactSummary, origin } = fields;
   if (isCompactSummary) return 'summary';
-  if (asObject(origin).kind === 'task-notification') return 'task-notification';
+  const { kind } = asObject(origin);
+  if (kind === 'task-notification' || kind === 'channel') return kind;
   const known = INJECTED.find(([start]) => start.test(text))?.[1];
   return known ?? (isMeta ? (takeAwaitedSkill(conversation, fields) ?? 'reminder') : undefined);
 }
 
-/** Reads the texts and pictures of a message, wherever it stands. True if it tells of a background subagent's end. */
-export function readMessage(row: Row, content: unknown): boolean {
+/** Reads a message's texts and pictures, given the `fields` around it. True if it tells of a background subagent's end. */
+export function readMessage(row: Row, content: unknown, fields: JsonObject): boolean {
   const { conversation } = row;
   let endsAgent = false;
   for (const text of textsOf(content)) {
     if (text === '') continue;
-    const name = readCommand(row, text) ? undefined : injectedName(row, text);
+    const name = readCommand(row, text) ? undefined : injectedName(row, text, fields);
+    if (name === 'channel') readChannel(row, text, fields);
     if (name === 'task-notification' && readNotifications(row, text)) endsAgent = true;
     addToMessage(conversation, name ? 'injected' : 'prompts', name ?? 'typed', text.length);
   }
   const pictureChars = pictureCharsOf(content);
-  if (row.entry.fields.isMeta) addToMessage(conversation, 'injected', 'picture', pictureChars);
+  if (fields.isMeta) addToMessage(conversation, 'injected', 'picture', pictureChars);
   else addToMessage(conversation, 'prompts', 'typed', pictureChars);
   return endsAgent;
 }
@@ -67,5 +70,6 @@ export function readPrompt(row: Row): void {
   if (isCompactSummary) noteCompaction(conversation);
   const waitedMs = takeTime(row, LONGEST_BACKGROUND_WAIT_MS);
   // A background subagent's end wakes the session, which had been waiting for it and not for the user.
-  if (readMessage(row, content)) addEvent(row, rowId(row), 'background-wait', { durationMs: waitedMs });
+  if (readMessage(row, content, row.entry.fields))
+    addEvent(row, rowId(row), 'background-wait', { durationMs: waitedMs });
 }

@@ -90,7 +90,7 @@ function closeCall(row: Row, call: OpenCall, { at, chars, pictures, failure, det
   if (fact.failure && REFUSALS.has(fact.failure) && call.longestMs !== 0) conversation.refused = inputDigest(call);
 }
 
-function takeCall({ conversation: { openCalls } }: Row, id: unknown): OpenCall | undefined {
+function takeCall({ conversation: { openCalls } }: Row, id: string | null): OpenCall | undefined {
   const index = placeOf(openCalls, id);
   return index < 0 ? undefined : openCalls.splice(index, 1)[0];
 }
@@ -100,7 +100,7 @@ export function readResult(row: Row, result: ToolResult): void {
   const call = takeCall(row, result.callId);
   const outcome = outcomeOf(row, result, call);
   if (call) closeCall(row, call, outcome);
-  else remember(conversation.strayResults, { callId: asName(result.callId), outcome, position: null });
+  else remember(conversation.strayResults, { callId: result.callId, outcome, position: null });
   addToContext(conversation, 'results', 'ToolSearch', result.references * TYPICAL_SCHEMA_CHARS);
 }
 

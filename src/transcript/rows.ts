@@ -12,6 +12,7 @@ import { readStopHookSummary } from './hooks.ts';
 import { readPrompt } from './prompts.ts';
 import { readResponse } from './requests.ts';
 import { readResult } from './results.ts';
+import { readAttribution } from './servers.ts';
 
 /** Older clients mark a refusal by its words alone. */
 const LIMIT_REACHED = /^(?:Claude AI usage|5-hour|Session|Weekly|Opus weekly) limit reached|^You've hit your /;
@@ -48,6 +49,7 @@ function readAssistant(row: Row, copy: boolean): void {
   if (!reply || reply.model === '<synthetic>') readSynthetic(row);
   else readResponse(row, reply, copy);
   if (reply) for (const call of reply.calls) readCall(row, call);
+  readAttribution(row);
 }
 
 function readCompaction(row: Row): void {

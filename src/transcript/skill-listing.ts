@@ -1,13 +1,12 @@
-/** `- name: description`. The description may be left out, and another name may follow the first in brackets. */
-const ENTRY = /^- (.+?)(?:: |:?$)/;
-const ALIAS = / \(.*/;
+/** An entry is `- name: description`. The description may be left out, and another name may follow in brackets. */
+const END_OF_NAME = /: |:?\r?$| \(/g;
 const PLAIN_NAME = /^[\p{L}\p{N}_:./@-]+$/u;
 
 function nameOn(line: string, known: ReadonlySet<string>): string | undefined {
-  const heading = ENTRY.exec(line)?.[1];
-  if (heading === undefined) return undefined;
-  const candidates = [heading, heading.replace(ALIAS, '')];
-  return candidates.find((name) => (known.size > 0 ? known.has(name) : PLAIN_NAME.test(name)));
+  if (!line.startsWith('- ')) return undefined;
+  const candidates = [...line.matchAll(END_OF_NAME)].map(({ index }) => line.slice('- '.length, index));
+  if (known.size > 0) return candidates.findLast((name) => known.has(name));
+  return PLAIN_NAME.test(candidates[0] ?? '') ? candidates[0] : undefined;
 }
 
 /**

@@ -12,6 +12,7 @@ import { demoSession } from '../../src/demo/sessions.ts';
 import { median } from '../../src/support/collections.ts';
 import { chromiumPath, launchChromium } from '../support/chromium.js';
 import { installAside } from '../support/install.js';
+import { shortcutRows } from './shortcuts.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -127,6 +128,7 @@ try {
   console.log(
     `\nThe report is ${(statSync(report).size / 1e6).toFixed(2)} MB${chromiumPath ? await timeToUsable() : ''}.`,
   );
+  console.log(`\n${columns(shortcutRows(configDir), [1, 2, 3, 4]).join('\n')}`);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-import { CONVERSATION_ROWS, OTHER_ROWS } from '../entry.ts';
+import { CONVERSATION_ROWS, OTHER_ROWS, SUBAGENT_PROGRESS } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { isAbsurd, type ParsedLine, parseLine } from '../records.ts';
 import { parseAttachmentRow } from './attachment.ts';
@@ -20,7 +20,10 @@ const LAST_LETTER = { data: 'a', attachment: 't', message: 'e' };
 
 const READ_TYPES = [...CONVERSATION_ROWS, ...OTHER_ROWS, 'progress'].join('|');
 const BOOKKEEPING_ROW = new RegExp(String.raw`^\{"type":"(?!(?:${READ_TYPES})")`);
-const PROGRESS_PAYLOAD = /(?<="type":"progress","data":)\{"type":"(?!agent_progress")\w+"/y;
+const PROGRESS_PAYLOAD = new RegExp(
+  String.raw`(?<="type":"progress","data":)\{"type":"(?!(?:${[...SUBAGENT_PROGRESS].join('|')})")\w+"`,
+  'y',
+);
 
 /**
  * Whether a row that is read may follow a cut one, or lie in a block that a crash has zeroed.

@@ -1,3 +1,4 @@
+import { asName } from '../../support/json.ts';
 import type { Entry, Origin } from '../entry.ts';
 import type { Line } from '../lines.ts';
 import { anyObject, compile, ID_AND_TIME, name, ROW_START } from './layout.ts';
@@ -39,8 +40,8 @@ function afterCopy(text: string): string | undefined {
 }
 
 /** In another order of fields, those that say whose a row is could have been skipped with the copy. */
-function isComplete({ sessionId, isSidechain, agentId }: Origin): boolean {
-  return sessionId !== null && isSidechain === (agentId !== null);
+function isComplete({ sessionId, isSidechain, agentId, cwd, version }: Origin): boolean {
+  return sessionId !== null && cwd !== null && version !== null && isSidechain === (agentId !== null);
 }
 
 /** Reads a call's result without decoding its text, and without its copy. */
@@ -56,9 +57,10 @@ export function skimResult(line: Line): Entry | undefined {
   const envelope = envelopes.parse(start[IN_START.before], '', rest.replace(SOURCE_FIELD, ''));
   if (envelope?.type !== 'user' || !isComplete(envelope.origin)) return undefined;
   const time = timeAt(end[IN_END.day], end[IN_END.clock]);
+  const callId = asName(start[IN_START.id] ?? start[IN_START.idFirst]);
   const results = [
     {
-      callId: start[IN_START.id] ?? start[IN_START.idFirst],
+      callId,
       chars: content.chars,
       pictures: 0,
       references: 0,
