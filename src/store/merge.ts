@@ -56,7 +56,9 @@ function lacksEnd(stored: FactRow, seen: FactRow): boolean {
 export function updateFact(stored: FactRow, seen: FactRow, isEcho: boolean): FactRow {
   const isOwnLine = !isEcho || stored.fileId === seen.fileId;
   const merged = mergeFacts(stored, seen, isEcho && !isOwnLine ? stored : seen);
-  if (stored.readerVersion >= seen.readerVersion) return { ...merged, copied: stored.copied };
+  // A file may repeat a message further down, and it keeps its first place.
+  const position = least(stored.position ?? null, seen.position ?? null);
+  if (stored.readerVersion >= seen.readerVersion) return { ...merged, position, copied: stored.copied };
   // Names come from a fact's first line, and an older reader's may be words that were never to be stored.
   const names = { target: seen.target, program: seen.program };
   return { ...(isOwnLine && !lacksEnd(stored, seen) ? seen : merged), ...names, copied: stored.copied };

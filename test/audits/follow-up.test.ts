@@ -38,7 +38,7 @@ test.each([
     session.delegate({ subagent_type: 'loose' }, served, (run) => run.call('Edit'));
   const home = new Home()
     .write({ '.claude/agents/loose.md': agentFile('loose') })
-    .days(1, {}, spawn(MODELS.opus), later(-60));
+    .days(5, {}, spawn(MODELS.opus), later(-60));
   home.ok('apply', '--yes', 'pin-model:loose');
   expect(verdictsOf(home.days(1, {}, spawn(model), later()).audit())).toEqual({ 'pin-model:loose': verdict });
 });

@@ -159,7 +159,7 @@ test('model ids are read where they can be, and are otherwise unknown and unpric
     'Opus 4.6': 5,
     'Sonnet 4': 3,
     'Haiku 4.5': 1,
-    'Opus 4.1': 15,
+    'Opus 4.1': expect.closeTo(15),
     'Haiku 3.5': null,
     'Opus 9': null,
     [arn]: null,

@@ -44,17 +44,18 @@ test.each([
   });
 });
 
-const LEAKING = [
+const EACH_KIND = [
   [{ subagent_type: 'loose' }],
   [{ subagent_type: 'general-purpose' }],
   [{ subagent_type: 'Explore' }],
   [{ subagent_type: 'pinned' }],
 ];
+const LEAKING = Array(5).fill(EACH_KIND).flat();
 
 test('own agents are pinned, others get a default, and Explore gets a note', () => {
   const result = auditRuns(LEAKING);
   expect(idsOf(result)).toEqual(['default-model:subagents', 'pin-model:loose']);
-  expect(result.subagents.notes).toMatchObject([{ agentType: 'Explore', leaks: 1, reason: 'ignores-default' }]);
+  expect(result.subagents.notes).toMatchObject([{ agentType: 'Explore', leaks: 5, reason: 'ignores-default' }]);
   const { usd, sonnet, haiku } = result.subagents.leaks;
   expect(sonnet.usd).toBeCloseTo(usd / 2, 9);
   expect(haiku.usd).toBeLessThan(sonnet.usd);
@@ -75,5 +76,27 @@ test('an older client gets no default, which would override its pins', () => {
 
 test('an agent whose work is mostly not mechanical is not pinned', () => {
   const research = [{ subagent_type: 'loose' }, MODELS.opus, ['WebSearch']];
-  expect(auditRuns([LEAKING[0], research, research, research]).actions).toEqual([]);
+  expect(auditRuns([...Array(5).fill(LEAKING[0]), ...Array(11).fill(research)]).actions).toEqual([]);
+});
+
+test('four leaks are too few for a pin, which waits for the fifth', () => {
+  const { actions, waiting } = auditRuns(Array(4).fill(LEAKING[0]));
+  expect([actions, waiting]).toMatchObject([[], [{ id: 'pin-model:loose', lacks: { count: 1, of: 'run', days: 0 } }]]);
+});
+
+test('an agent that reads and then answers at length is no leak, and a default says that it would move it', () => {
+  const home = new Home().write(FILES).days(6, {}, (session) => {
+    const judge = session.delegate({ subagent_type: 'loose' }, MODELS.opus, (run) => run.call('Read'));
+    judge.rows.at(-1).message.content[0].text = 'First this, then that. '.repeat(300);
+    return [judge, session.delegate({}, MODELS.opus, (run) => run.call('Edit'))];
+  });
+  const { actions, subagents } = home.audit();
+  expect(subagents.leaks.runs).toBe(6);
+  expect(actions).toMatchObject([{ kind: 'default-model', loses: expect.stringContaining('“loose” (6 runs)') }]);
+  expect(home.ok('--json', '--redact')).not.toContain('loose');
+});
+
+test('runs whose work is unknown are no all-clear', () => {
+  const home = new Home().days(1, {}, (session) => void session.delegate({}, MODELS.opus, (run) => run.call('Edit')));
+  expect(home.audit().answers.subagents).toContain('1 cannot be judged');
 });

@@ -6,7 +6,7 @@ import { sql } from 'kysely';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
-import { MIGRATIONS } from '../../src/store/migrations.ts';
+import { UPGRADES } from '../../src/store/formats.ts';
 import { parseLineQuickly } from '../../src/transcript/shortcuts/parse-quickly.ts';
 import { CLI, callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
 import { auditStore, ingestHome } from '../support/in-process.ts';
@@ -140,47 +140,74 @@ test.each([
 test('a migration is all or nothing', async () => {
   const home = smallHome();
   const before = readFileSync(home.db);
-  const addTable = (db) => sql`create table added (a)`.execute(db);
-  const fail = async (db) => {
-    await sql`delete from calls`.execute(db);
-    throw new Error('half way');
-  };
-  await expect(withStore(home.db, async () => {}, [...MIGRATIONS, addTable, fail])).rejects.toThrow('half way');
+  const withUpgrade = (script, use) => withStore(home.db, use, [...UPGRADES, script]);
+  await expect(
+    withUpgrade('create table added (a); delete from calls; select halfWay', async () => {}),
+  ).rejects.toThrow('halfWay');
   expect(readFileSync(home.db).equals(before)).toBe(true);
   const counts = (store) =>
     sql`select (select count(*) from calls) as calls, (select count(*) from added) as added`.execute(store.db);
-  expect((await withStore(home.db, counts, [...MIGRATIONS, addTable])).rows).toEqual([{ calls: 1, added: 0 }]);
+  expect((await withUpgrade('create table added (a)', counts)).rows).toEqual([{ calls: 1, added: 0 }]);
 });
 
-test("an older reader's database gains the new facts of files that still exist, and keeps the rest", () => {
+test('a better reader adds, lowers and removes facts whose lines still exist, and leaves the rest', () => {
   const home = new Home();
-  const [kept, deleted] = [0, 1].map((day) =>
-    home.session({ day }).prompt('Hi').call('Bash', {}, { isError: true }).hook('Stop', 'lint', 20),
+  const [whole, shortened, deleted] = [0, 1, 2].map((day) =>
+    home
+      .session({ day })
+      .prompt('Hi')
+      .call('Bash', { command: 'make' })
+      .hook('Stop', 'lint', 20)
+      .call('Bash', { command: 'make' }),
   );
-  home.save(kept, deleted).ok('ingest');
+  home.save(whole, shortened, deleted).ok('ingest');
   withSql(home.db, (database) =>
-    database.exec(
-      'update files set readerVersion = 0; delete from hookRuns; update calls set failure = null, streak = null',
-    ),
+    database.exec(`
+      delete from hookRuns;
+      update requests set output = 1000;
+      update calls set target = 'wrong';
+      insert into events select 'sleep ' || id, transcriptId, at, 'sleep', null, null, 0, fileId, line, 0 from calls;
+      ${['files', 'transcripts', 'requests', 'calls'].map((table) => `update ${table} set readerVersion = 0`).join(';')}`),
   );
   rmSync(home.fileOf(deleted));
-  expect(home.audit()).toMatchObject({
-    coverage: { sessions: 2, toolCalls: 2 },
-    hooks: [{ runs: 1 }],
-    failures: [{ count: 1 }],
+  shortened.rows.splice(-2);
+  const { coverage, usage, hooks, habits } = home.save(shortened).audit();
+  expect([coverage.toolCalls, usage.output, hooks[0].runs, habits[0].times]).toEqual([6, 3 * 150 + 3 * 1000, 2, 3]);
+  const targets = withSql(home.db, (database) =>
+    database.prepare('select target from v_calls order by time').pluck().all(),
+  );
+  expect(targets).toEqual(['make', 'make', 'make', 'wrong', 'wrong', 'wrong']);
+});
+
+test('a reader that holds the database open does not hold up an ingest', () => {
+  const home = smallHome();
+  withSql(home.db, (database) => {
+    const sessions = database.prepare('select count(*) from transcripts').pluck();
+    database.exec('begin');
+    expect(sessions.get()).toBe(1);
+    expect(spawnSync(process.execPath, [CLI, 'ingest'], { env: home.env, timeout: 60_000 }).status).toBe(0);
+    database.exec('commit');
+    expect(sessions.get()).toBe(2);
   });
 });
 
-test('a long gap since the last ingest is a finding, with the hook and the cron entry', () => {
+test.each([
+  [10, []],
+  [26, ['History is close to being lost']],
+  [40, ['History may have been lost']],
+])('a gap of %d days between ingests gives %j, also when a hook has ended it', (days, titles) => {
   const home = smallHome();
+  const last = String(Date.now() - days * 86_400_000 - 60_000);
   withSql(home.db, (database) =>
-    database
-      .prepare("update properties set value = ? where name = 'lastIngestAt'")
-      .run(String(Date.now() - 26 * 86_400_000)),
+    database.prepare("update properties set value = ? where name = 'lastIngestAt'").run(last),
   );
-  expect(home.audit().findings).toMatchObject([
-    { title: 'History is close to being lost', advice: expect.stringMatching(/SessionEnd.*0 12 \* \* \*/) },
-  ]);
+  home.ok('ingest');
+  expect(
+    home
+      .audit()
+      .findings.filter(({ section }) => section === 'coverage')
+      .map(({ title }) => title),
+  ).toEqual(titles);
 });
 
 test('the documented views give the same counts', () => {

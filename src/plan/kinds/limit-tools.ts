@@ -39,7 +39,7 @@ async function proposeFor(planning: Planning, { definition, runs, aim }: OwnAgen
   );
   const cuts = cutsOf(keptBy(tools));
   const saving = leanSaving(evidence, runs, cuts);
-  if (saving.savedChars === 0 || !tools.every((tool) => LISTABLE.test(tool))) return [];
+  if (!saving.savedChars || !tools.every((tool) => LISTABLE.test(tool))) return [];
   const action = newAction(planning, {
     kind: KIND,
     ...aim,

@@ -1,0 +1,31 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { forkOf, Home, MODELS } from '../support/home.ts';
+
+test("forget leaves another project's session whose subagent worked there, and a fork's copy of its history", () => {
+  const home = new Home();
+  const old = home.session({ project: 'old' }).prompt('Hi').call('Bash').say();
+  const visitor = home.session({ project: 'shop' }).prompt('Hi');
+  const child = visitor.delegate({}, MODELS.haiku, (run) => run.call('Read'));
+  const fork = forkOf(old, 'fork').prompt('More').say();
+  for (const row of child.rows) row.cwd = home.path('code/old');
+  for (const row of fork.rows) row.cwd = home.path('code/blog');
+  home.save(old, visitor, child, fork).ok('forget', 'old', '--yes');
+  const { coverage, sessions } = home.audit();
+  expect(coverage).toMatchObject({ sessions: 2, subagents: 1, toolCalls: 3, requests: 6 });
+  expect(sessions.map(({ project }) => path.basename(project)).sort()).toEqual(['blog', 'shop']);
+});
+
+test('forget leaves the project in no file of the data folder', () => {
+  const home = new Home().days(1, {});
+  home
+    .days(1, { instructions: { [home.path('code/swordfish/CLAUDE.md')]: 50 } }, undefined, { project: 'swordfish' })
+    .ok();
+  const folder = path.dirname(home.db);
+  const naming = () =>
+    readdirSync(folder).filter((name) => readFileSync(path.join(folder, name)).includes('swordfish'));
+  expect(naming()).toEqual(['audit.db', 'report.html']);
+  home.ok('forget', 'swordfish', '--yes');
+  expect(naming()).toEqual([]);
+});

@@ -1,0 +1,73 @@
+-- Written by version 0.1.0 from the transcripts beside it, after: keep pin-model:loose; apply default-model:subagents.
+pragma application_id = 1128485953; pragma user_version = 1;
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE IF NOT EXISTS "files" ("id" integer primary key, "path" text not null, "configDir" text not null, "stamp" text, "readerVersion" integer not null, "unfinishedBytes" integer not null, "offset" integer not null, "line" integer not null, "fingerprint" text not null, constraint "onePerPath" unique ("path"));
+INSERT INTO files VALUES(1,'$HOME/.claude/projects/p/origin.jsonl','$HOME/.claude','5676 1799172066239.5283 0',1,0,5676,13,'69a5acd3fb9638b7');
+INSERT INTO files VALUES(2,'$HOME/.claude/projects/p/fork.jsonl','$HOME/.claude','2948 1799172066239.5283 0',1,0,2948,8,'67248fd3850908e9');
+INSERT INTO files VALUES(3,'$HOME/.claude/projects/p/agent-a1c4ae22620a65ea9.jsonl','$HOME/.claude','1835 1799172066239.5283 0',1,0,1835,5,'b32a96b86b167fa8');
+INSERT INTO files VALUES(4,'$HOME/.claude/projects/p/agent-abb1581b3270171e7.jsonl','$HOME/.claude','1835 1799172066239.5283 0',1,0,1835,5,'382e1baef08f0517');
+CREATE TABLE IF NOT EXISTS "damage" ("fileId" integer not null, "line" integer not null, "kind" text not null, constraint "key" primary key ("fileId", "line")) without rowid;
+CREATE TABLE IF NOT EXISTS "readerStates" ("fileId" integer primary key, "state" text not null);
+CREATE TABLE IF NOT EXISTS "startups" ("id" integer primary key, "digest" text not null, "parts" text not null, constraint "onePerDigest" unique ("digest"));
+INSERT INTO startups VALUES(1,'c08bbc7048ebc9bb','[["skill","review",63,0]]');
+CREATE TABLE IF NOT EXISTS "transcripts" ("id" integer primary key, "key" text not null, "session" text not null, "agentId" text, "project" text, "cwd" text, "version" text, "entrypoint" text, "model" text, "firstRequest" text, "lastRequest" text, "agentType" text, "spawnId" text, "namedModel" text, "helper" integer not null, "secondHand" integer not null, "openedAt" integer, "startedAt" integer, "endedAt" integer, "firstRequestAt" integer, "startupTokens" integer, "promptChars" integer, "startupId" integer, "activity" text, constraint "onePerKey" unique ("key"));
+INSERT INTO transcripts VALUES(1,'origin','origin',NULL,'/code/api','/code/api','2.1.358','cli','claude-opus-5-6','msg_9fae46d2ec7baa8b','msg_c6c72726536813c9',NULL,NULL,NULL,0,0,1793534400000,1793534400000,1793534434070,1793534403750,4,2,1,'{"calls":[{"tool":"Bash","target":"barracuda","calls":1,"failures":0,"lastAt":1793534403750,"waitMs":50,"resultChars":[2]},{"tool":"Bash","target":"git","calls":1,"failures":1,"lastAt":1793534407550,"waitMs":50,"resultChars":[11]},{"tool":"Agent","target":"loose","calls":1,"failures":0,"lastAt":1793534411350,"waitMs":7600,"resultChars":[2]},{"tool":"Agent","target":"general-purpose","calls":1,"failures":0,"lastAt":1793534422700,"waitMs":7600,"resultChars":[2]}],"requests":[{"model":"claude-opus-5-6","advisor":0,"fast":0,"usOnly":0,"longPrompt":0,"rebuilt":0,"requests":5,"input":15,"output":750,"cacheRead":916,"cacheWrite":608,"cacheWrite1h":0,"modelMs":18750,"unfinished":0,"written":1,"written1h":0,"uncached":0}],"slots":[[5978448,1373,916]],"from":1793534403750,"to":1793534434050}');
+INSERT INTO transcripts VALUES(2,'fork','fork',NULL,'/code/api','/code/api','2.1.358','cli','claude-opus-5-6','msg_9fae46d2ec7baa8b','msg_89d844040ca72342',NULL,NULL,NULL,0,0,1793534494070,1793534400000,1793534497870,1793534403750,4,2,1,'{"calls":[{"tool":"Read","target":null,"calls":1,"failures":0,"lastAt":1793534497820,"waitMs":50,"resultChars":[2]}],"requests":[{"model":"claude-opus-5-6","advisor":0,"fast":0,"usOnly":0,"longPrompt":0,"rebuilt":0,"requests":1,"input":3,"output":150,"cacheRead":0,"cacheWrite":1,"cacheWrite1h":0,"modelMs":3750,"unfinished":0,"written":1,"written1h":0,"uncached":0}],"slots":[[5978448,154,0]],"from":1793534497820,"to":1793534497820}');
+INSERT INTO transcripts VALUES(3,'origin/a1c4ae22620a65ea9','origin','a1c4ae22620a65ea9','/code/api','/code/api','2.1.358','cli','claude-opus-5-6','msg_ae0c944126f5def7','msg_3f0b324b37e7ff59',NULL,NULL,NULL,0,0,1793534411350,1793534411350,1793534418900,1793534415100,7,12,NULL,'{"calls":[{"tool":"Edit","target":null,"calls":1,"failures":0,"lastAt":1793534415100,"waitMs":50,"resultChars":[2]}],"requests":[{"model":"claude-opus-5-6","advisor":0,"fast":0,"usOnly":0,"longPrompt":0,"rebuilt":0,"requests":2,"input":6,"output":300,"cacheRead":4,"cacheWrite":155,"cacheWrite1h":0,"modelMs":7500,"unfinished":0,"written":1,"written1h":0,"uncached":0}],"slots":[[5978448,461,4]],"from":1793534415100,"to":1793534418900}');
+INSERT INTO transcripts VALUES(4,'origin/abb1581b3270171e7','origin','abb1581b3270171e7','/code/api','/code/api','2.1.358','cli','claude-opus-5-6','msg_9a695ea7d5ec9815','msg_cc896a4561d9e290',NULL,NULL,NULL,0,0,1793534422700,1793534422700,1793534430250,1793534426450,7,12,NULL,'{"calls":[{"tool":"Edit","target":null,"calls":1,"failures":0,"lastAt":1793534426450,"waitMs":50,"resultChars":[2]}],"requests":[{"model":"claude-opus-5-6","advisor":0,"fast":0,"usOnly":0,"longPrompt":0,"rebuilt":0,"requests":2,"input":6,"output":300,"cacheRead":4,"cacheWrite":155,"cacheWrite1h":0,"modelMs":7500,"unfinished":0,"written":1,"written1h":0,"uncached":0}],"slots":[[5978448,461,4]],"from":1793534426450,"to":1793534430250}');
+CREATE TABLE IF NOT EXISTS "transcriptFiles" ("transcriptId" integer not null, "fileId" integer not null, constraint "key" primary key ("transcriptId", "fileId")) without rowid;
+INSERT INTO transcriptFiles VALUES(1,1);
+INSERT INTO transcriptFiles VALUES(2,2);
+INSERT INTO transcriptFiles VALUES(3,3);
+INSERT INTO transcriptFiles VALUES(4,4);
+CREATE TABLE IF NOT EXISTS "requests" ("id" text not null primary key, "transcriptId" integer not null, "at" integer not null, "model" text, "input" integer not null, "output" integer not null, "cacheRead" integer not null, "cacheWrite" integer not null, "cacheWrite1h" integer not null, "finished" integer not null, "fast" integer not null, "usOnly" integer not null, "advisor" integer not null, "modelMs" integer not null, "idleMs" integer not null);
+INSERT INTO requests VALUES('msg_9fae46d2ec7baa8b',1,1793534403750,'claude-opus-5-6',3,150,0,1,0,1,0,0,0,3750,0);
+INSERT INTO requests VALUES('msg_7b1b68a2f4bafba8',1,1793534407550,'claude-opus-5-6',3,150,1,151,0,1,0,0,0,3750,3800);
+INSERT INTO requests VALUES('msg_7f1bc14fdd8cb13a',1,1793534411350,'claude-opus-5-6',3,150,152,154,0,1,0,0,0,3750,3800);
+INSERT INTO requests VALUES('msg_f884d0356d187763',1,1793534422700,'claude-opus-5-6',3,150,306,151,0,1,0,0,0,3750,11350);
+INSERT INTO requests VALUES('msg_c6c72726536813c9',1,1793534434050,'claude-opus-5-6',3,150,457,151,0,1,0,0,0,3750,11350);
+INSERT INTO requests VALUES('msg_89d844040ca72342',2,1793534497820,'claude-opus-5-6',3,150,0,1,0,1,0,0,0,3750,94070);
+INSERT INTO requests VALUES('msg_ae0c944126f5def7',3,1793534415100,'claude-opus-5-6',3,150,0,4,0,1,0,0,0,3750,0);
+INSERT INTO requests VALUES('msg_3f0b324b37e7ff59',3,1793534418900,'claude-opus-5-6',3,150,4,151,0,1,0,0,0,3750,3800);
+INSERT INTO requests VALUES('msg_9a695ea7d5ec9815',4,1793534426450,'claude-opus-5-6',3,150,0,4,0,1,0,0,0,3750,0);
+INSERT INTO requests VALUES('msg_cc896a4561d9e290',4,1793534430250,'claude-opus-5-6',3,150,4,151,0,1,0,0,0,3750,3800);
+CREATE TABLE IF NOT EXISTS "calls" ("id" text not null primary key, "transcriptId" integer not null, "at" integer not null, "tool" text not null, "target" text, "failure" text, "resultChars" integer, "streak" integer, "waitMs" integer not null, "fileId" integer not null, "line" integer not null);
+INSERT INTO calls VALUES('toolu_06c154d810633634',1,1793534403750,'Bash','barracuda',NULL,2,NULL,50,1,3);
+INSERT INTO calls VALUES('toolu_77a6db55a1279e87',1,1793534407550,'Bash','git','exit-code',11,1,50,1,5);
+INSERT INTO calls VALUES('toolu_6b4682d2c498f91b',1,1793534411350,'Agent','loose',NULL,2,NULL,7600,1,7);
+INSERT INTO calls VALUES('toolu_46c7bcd338f1cb7f',1,1793534422700,'Agent','general-purpose',NULL,2,NULL,7600,1,9);
+INSERT INTO calls VALUES('toolu_8571a95bbf18083b',2,1793534497820,'Read',NULL,NULL,2,NULL,50,2,6);
+INSERT INTO calls VALUES('toolu_550a3c8297b61cdb',3,1793534415100,'Edit',NULL,NULL,2,NULL,50,3,2);
+INSERT INTO calls VALUES('toolu_699be24a84468012',4,1793534426450,'Edit',NULL,NULL,2,NULL,50,4,2);
+CREATE TABLE IF NOT EXISTS "spawns" ("id" text not null primary key, "transcriptId" integer not null, "at" integer not null, "agentType" text, "requestedModel" text, "parentModel" text, "resolvedModel" text, "agentId" text, "completedAt" integer);
+INSERT INTO spawns VALUES('toolu_6b4682d2c498f91b',1,1793534411350,'loose',NULL,'claude-opus-5-6','claude-opus-5-6','a1c4ae22620a65ea9',1793534418950);
+INSERT INTO spawns VALUES('toolu_46c7bcd338f1cb7f',1,1793534422700,'general-purpose',NULL,'claude-opus-5-6','claude-opus-5-6','abb1581b3270171e7',1793534430300);
+CREATE TABLE IF NOT EXISTS "hookRuns" ("id" text not null primary key, "transcriptId" integer not null, "at" integer not null, "batch" text not null, "event" text not null, "subject" text, "commandDigest" text, "program" text, "outcome" integer not null, "durationMs" integer, "waitMs" integer not null, "injectedChars" integer not null);
+INSERT INTO hookRuns VALUES('Stop 4f8c1ef1e18ea41b da966368ea663ea5',1,1793534434070,'Stop 4f8c1ef1e18ea41b','Stop',NULL,'da966368ea663ea5','lint',0,20,20,0);
+CREATE TABLE IF NOT EXISTS "events" ("id" text not null primary key, "transcriptId" integer not null, "at" integer not null, "kind" text not null, "name" text, "durationMs" integer, "fileId" integer not null, "line" integer not null);
+CREATE TABLE IF NOT EXISTS "sightings" ("factId" text not null, "transcriptId" integer not null, constraint "key" primary key ("factId", "transcriptId")) without rowid;
+INSERT INTO sightings VALUES('msg_9fae46d2ec7baa8b',1);
+INSERT INTO sightings VALUES('msg_9fae46d2ec7baa8b',2);
+INSERT INTO sightings VALUES('toolu_06c154d810633634',1);
+INSERT INTO sightings VALUES('toolu_06c154d810633634',2);
+CREATE TABLE IF NOT EXISTS "applies" ("id" integer primary key, "appliedAt" integer not null, "actions" text not null, "files" text not null);
+INSERT INTO applies VALUES(1,1799172066510,'[{"id":"default-model:subagents","kind":"default-model","target":"subagents","file":"$HOME/.claude/settings.json","project":null,"loses":"Every subagent with no model of its own runs on the cheaper model, whatever its work. That includes any whose pin you turned down: \"model: inherit\" exempts one. Pins and explicit choices hold.","bySwitch":false,"configDir":"$HOME/.claude","evidence":"1 of 1 run that inherited a top-tier model did only file and shell work","savedChars":null,"savedTokens":null,"savedUsd":0.0033999,"savedUsdWithHaiku":0.006629785}]','[{"file":"$HOME/.claude/settings.json","ownsFolder":false,"splices":[{"offset":19,"removed":"","inserted":",\n  \"env\": {\n    \"CLAUDE_CODE_SUBAGENT_MODEL\": \"sonnet\"\n  }","under":""}],"edits":[{"path":["env","CLAUDE_CODE_SUBAGENT_MODEL"],"value":"sonnet","append":false,"previous":null,"existingDepth":0}],"existed":true,"afterDigest":"089015e8519210ed"}]');
+CREATE TABLE IF NOT EXISTS "kept" ("kind" text not null, "target" text not null, "file" text not null, "id" text not null, constraint "key" primary key ("kind", "target", "file")) without rowid;
+INSERT INTO kept VALUES('pin-model','loose','$HOME/.claude/agents/loose.md','pin-model:loose');
+CREATE TABLE IF NOT EXISTS "forgotten" ("mark" text not null, "at" integer not null, constraint "key" primary key ("mark")) without rowid;
+CREATE TABLE IF NOT EXISTS "properties" ("name" text not null, "value" text not null, constraint "key" primary key ("name")) without rowid;
+INSERT INTO properties VALUES('aliasSalt','6A11E6DA89F620F31FFEF2F633C1C9EE');
+INSERT INTO properties VALUES('lastIngestAt','1799172066000');
+CREATE INDEX failedCalls on calls (transcriptId) where failure is not null;
+CREATE INDEX "transcriptsOfFile" on "transcriptFiles" ("fileId");
+CREATE VIEW "v_calls" as select c.id, strftime('%Y-%m-%dT%H:%M:%fZ', "c"."at" / 1000.0, 'unixepoch') as time, t.project, t.session, t.agentId as agent_id, c.tool, c.target, c.failure, c.resultChars as result_chars, f.path as file, c.line
+      from calls c join transcripts t on t.id = c.transcriptId left join files f on f.id = c.fileId;
+CREATE VIEW "v_requests" as select r.id, strftime('%Y-%m-%dT%H:%M:%fZ', "r"."at" / 1000.0, 'unixepoch') as time, t.project, t.session, t.agentId as agent_id, r.model, r.input, r.output, r.cacheRead as cache_read, r.cacheWrite as cache_write
+      from requests r join transcripts t on t.id = r.transcriptId where not r.advisor;
+CREATE VIEW "v_hook_runs" as select strftime('%Y-%m-%dT%H:%M:%fZ', "h"."at" / 1000.0, 'unixepoch') as time, t.project, t.session, t.agentId as agent_id, h.event, h.subject, h.program, h.durationMs as duration_ms,
+      json_array('ok', 'blocked', 'cancelled', 'failed', 'timeout') ->> h.outcome as outcome
+      from hookRuns h join transcripts t on t.id = h.transcriptId;
+CREATE VIEW "v_startup_parts" as select strftime('%Y-%m-%dT%H:%M:%fZ', "t"."startedAt" / 1000.0, 'unixepoch') as time, t.project, t.session, t.agentId as agent_id, p.value ->> 0 as kind, p.value ->> 1 as name, p.value ->> 2 as chars, p.value ->> 3 as late
+      from transcripts t join startups s on s.id = t.startupId, json_each(s.parts) p;
+COMMIT;
