@@ -4,6 +4,9 @@ import { asObject, asTexts } from '../support/json.ts';
 /** Group 1 is the opening fence, group 2 the fields. For the client they end at the next `---`, even within a line. */
 export const FRONTMATTER = /^(\uFEFF?---[ \t]*\r?\n)([\s\S]*?)---/;
 
+/** Text on one line that YAML would leave as it is. Most values are, and the parser is slow to start. */
+const PLAIN_WORDS = /^ +(?!(?:true|false|null) *$)[a-z][^:#\n]*$/i;
+
 export interface FieldSource {
   /** Where its line starts. */
   offset: number;
@@ -42,6 +45,7 @@ export function findField(text: string, key: string): FieldSource | undefined {
 export function frontmatterField(text: string, key: string): unknown {
   const field = findField(text, key);
   if (!field) return undefined;
+  if (PLAIN_WORDS.test(field.source)) return field.source.trim();
   try {
     return asObject(parse(`${field.indent}value: ${field.source}`, { logLevel: 'error' })).value;
   } catch {

@@ -15,7 +15,8 @@ export function isFolder(path: string): boolean {
 /** Undefined if there is no such file. The byte order mark is dropped, as the client drops it. */
 export function readText(path: string): string | undefined {
   try {
-    return utf8.decode(readFileSync(path));
+    // Most files that are asked for are not there, and an exception costs more than a look.
+    return statSync(path, { throwIfNoEntry: false }) && utf8.decode(readFileSync(path));
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;
@@ -37,7 +38,7 @@ export function readJsonOrNothing(path: string): JsonObject {
 
 export function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    return isFolder(folder) ? readdirSync(folder).sort() : [];
   } catch {
     return [];
   }
