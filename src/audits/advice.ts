@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Action } from '../plan/action.ts';
+import { fixSetting } from '../plan/kinds/fix-setting.ts';
 import { isStartupAction, kindOf } from '../plan/kinds/index.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
@@ -69,7 +70,11 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
 type Data = DataOf<typeof run>;
 
 function findings({ decisions, trimmedTokens }: Data): Finding[] {
-  const groups = groupBy(decisions, ({ id, kind }) => (kind === 'trim-skill' ? kind : id));
+  // A mend is told with its fault.
+  const groups = groupBy(
+    decisions.filter(({ kind }) => kind !== fixSetting.name),
+    ({ id, kind }) => (kind === 'trim-skill' ? kind : id),
+  );
   return [...groups.values()].map((group): Finding => {
     const [first] = group as [Data['decisions'][number]];
     const isSingle = group.length === 1;

@@ -2,6 +2,7 @@ import { BUILT_IN_AGENTS, BUNDLED_SKILLS, HOOK_EVENTS } from '../catalog/client.
 import { FAMILIES, parseModel } from '../catalog/models.ts';
 import { COMMON_PROGRAMS } from '../catalog/programs.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
+import { MEND_WORDS } from '../setup/faults/index.ts';
 import { memoize } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { isObject } from '../support/json.ts';
@@ -12,6 +13,7 @@ const OWN_WORDS = new Set([
   'basis',
   'cause',
   'class',
+  'detail',
   'drift',
   'evidence',
   'family',
@@ -37,6 +39,7 @@ const PUBLIC_NAMES = new Set([
   ...HOOK_EVENTS,
   ...COMMON_PROGRAMS,
   ...FAMILIES,
+  ...MEND_WORDS,
   'system prompt',
   'first message',
   'unexplained',

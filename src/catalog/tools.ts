@@ -29,10 +29,17 @@ export const BUILT_IN_TOOLS: ReadonlyMap<string, BuiltInTool> = new Map(
 );
 export const DEFERRED_BY_TOOL_SEARCH: ReadonlySet<string> = new Set(catalog.deferredByToolSearch);
 export const WORKFLOW_SKILLS: readonly string[] = catalog.tools.Workflow.neededBySkills;
+export const WORKFLOW_GUIDE = 'workflow-authoring';
+export const TOOL_SEARCH_CHARS: number = catalog.schemaSizes.at(-1)?.chars.ToolSearch ?? 0;
 const RENAMED: ReadonlyMap<string, string> = new Map(Object.entries(catalog.renamed));
 
 export function presentName(tool: string): string {
   return RENAMED.get(tool) ?? tool;
+}
+
+/** The tool that an entry such as `Bash(git add *)` gives. */
+export function toolIn(entry: string): string {
+  return presentName(entry.replace(/\(.*/s, ''));
 }
 
 const BY_LOWER_CASE = new Map([...BUILT_IN_TOOLS.keys()].map((tool) => [tool.toLowerCase(), tool]));

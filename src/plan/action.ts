@@ -1,3 +1,4 @@
+import type { Edit } from '../setup/edit.ts';
 import { groupBy, memoize } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { UsageError } from '../support/errors.ts';
@@ -13,8 +14,10 @@ export interface Change {
   file: string;
   /** For `deny-tool`: the feature has a switch of its own, which saves more than a deny rule. */
   bySwitch?: boolean;
-  /** For `limit-tools`. */
+  /** The list of an agent's file that it sets or mends. */
   tools?: string[];
+  /** For `fix-setting`. */
+  mend?: Edit;
 }
 
 export interface Action extends Change {

@@ -40,8 +40,9 @@ export async function followUps(evidence: Inquiry): Promise<FollowUp[]> {
   const results: FollowUp[] = [];
   for (const { appliedAt, action } of latest.reverse()) {
     const { all, byFile } = inFolder(real(action.configDir));
-    const reached =
-      action.project === null || action.file.endsWith('.md') ? all : (byFile.get(real(action.file)) ?? []);
+    // An agent's file, or a project's shared settings, is no project's own file.
+    const inProject = byFile.get(real(action.file)) ?? (kindOf(action).isStartup ? [] : all);
+    const reached = action.project === null ? all : inProject;
     const own = { action, ...split(reached)(appliedAt) };
     results.push({ appliedAt, action, ...(await kindOf(action).followUp(own, evidence)), ...spendChange(own) });
   }

@@ -8,9 +8,7 @@ export function reachIndex(
   { profileOf }: Evidence,
   proposals: readonly Proposal[],
 ): (transcript: Transcript) => Proposal[] {
-  const byFile = groupBy(proposals, ({ action: { project, file, isFrontmatter } }) =>
-    project === null || isFrontmatter ? null : file,
-  );
+  const byFile = groupBy(proposals, ({ action: { project, file }, item }) => (item && project !== null ? file : null));
   return (transcript) =>
     [...(byFile.get(null) ?? []), ...(byFile.get(profileOf(transcript).file ?? '') ?? [])].filter(({ reaches }) =>
       reaches(transcript),

@@ -50,5 +50,3 @@ export function parseSettings(
     problem: { line: lineOf(text, invalid.path), reason: `the value of ${invalid.key} is not valid` },
   };
 }
-
-export { valueAt } from './settings-schema.ts';

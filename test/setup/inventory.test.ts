@@ -105,7 +105,8 @@ test('a flag under attribution voids the file for a client that is too old for i
 });
 
 describe('local settings at the top of a repository', () => {
-  const repository = () => new Home().write({ 'code/.git/HEAD': '', 'code/.claude/settings.local.json': { disableWorkflows: true } });
+  const repository = () =>
+    new Home().write({ 'code/.git/HEAD': '', 'code/.claude/settings.local.json': { disableWorkflows: true } });
 
   test.each([
     ['2.1.211', 'denied'],
@@ -150,7 +151,9 @@ test('the parts of a plugin go by the names that the client lists', () => {
       },
       live: { 'agents/stale.md': '' },
     }),
-    '.claude/plugins/known_marketplaces.json': { market: { source: { source: 'directory' }, installLocation: home.path('market') } },
+    '.claude/plugins/known_marketplaces.json': {
+      market: { source: { source: 'directory' }, installLocation: home.path('market') },
+    },
     'market/.claude-plugin/marketplace.json': { plugins: [{ name: 'live', source: './live' }] },
     'market/live/SKILL.md': skill('root'),
     '.claude/skills/loose/.claude-plugin/plugin.json': { name: 'loose' },
@@ -159,7 +162,15 @@ test('the parts of a plugin go by the names that the client lists', () => {
   const { skills, agents } = home.days(1, { tools: TOOLS }).audit();
   const namesIn = (rows) => rows.map(({ name }) => name).sort();
   expect(namesIn(agents)).toEqual(['moved:auditor', 'usual:deep:own', 'usual:plain']);
-  expect(namesIn(skills)).toEqual(['live:root', 'loose:inner', 'moved:added', 'moved:c', 'moved:kept', 'moved:single', 'usual:git:sync']);
+  expect(namesIn(skills)).toEqual([
+    'live:root',
+    'loose:inner',
+    'moved:added',
+    'moved:c',
+    'moved:kept',
+    'moved:single',
+    'usual:git:sync',
+  ]);
 });
 
 test('skills from the claude.ai account belong to no plugin', () => {

@@ -6,6 +6,7 @@ import { denyAgent } from './deny-agent.ts';
 import { denyTool } from './deny-tool.ts';
 import { disablePlugin } from './disable-plugin.ts';
 import { disableServer } from './disable-server.ts';
+import { fixSetting } from './fix-setting.ts';
 import { limitDepth } from './limit-depth.ts';
 import { limitTools } from './limit-tools.ts';
 import { pinModel } from './pin-model.ts';
@@ -22,6 +23,7 @@ export const ACTION_KINDS: readonly ActionKind[] = [
   defaultModel,
   limitTools,
   limitDepth,
+  fixSetting,
 ];
 
 const BY_NAME = new Map(ACTION_KINDS.map((kind) => [kind.name, kind]));

@@ -1,5 +1,5 @@
 import { clientHas, SPAWN_DEPTH_VARIABLE } from '../../catalog/client.ts';
-import { presentName } from '../../catalog/tools.ts';
+import { toolIn } from '../../catalog/tools.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { isRecent } from '../../evidence/history.ts';
 import type { Run } from '../../evidence/runs.ts';
@@ -34,10 +34,7 @@ function isMeantToNest({ installation }: Planning): boolean {
   return allProfiles(installation).some(
     ({ settings, agents, mainAgent }) =>
       variable(settings, SPAWN_DEPTH_VARIABLE) !== '' ||
-      agents.some(
-        ({ name, tools }) =>
-          name !== mainAgent && tools?.some((tool) => presentName(tool.replace(/\(.*/, '')) === 'Agent'),
-      ),
+      agents.some(({ name, tools }) => name !== mainAgent && tools?.some((tool) => toolIn(tool) === 'Agent')),
   );
 }
 

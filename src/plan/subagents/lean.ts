@@ -42,7 +42,7 @@ function savedIn(evidence: Evidence, run: Transcript, cuts: Cuts): { chars: numb
 /** Per request, in the newest run that got to a second one, by when all has been loaded; and over the period, in all runs. */
 export function leanSaving(
   evidence: Evidence,
-  runs: readonly Run[],
+  runs: readonly Pick<Run, 'transcript'>[],
   cuts: Cuts,
 ): Pick<Action, 'savedChars' | 'savedTokens' | 'savedUsd'> {
   const transcripts = runs.map(({ transcript }) => transcript).filter(({ loadout }) => loadout.parts.some(cuts));

@@ -1,3 +1,4 @@
+import type { Evidence } from '../../evidence/evidence.ts';
 import type { Run } from '../../evidence/runs.ts';
 import type { Agent } from '../../setup/definitions.ts';
 import { groupBy } from '../../support/collections.ts';
@@ -6,6 +7,11 @@ import type { Planning } from '../action-kind.ts';
 import { mainAgentsIn } from '../removal/references.ts';
 
 export const isOwn = ({ definition }: Run): boolean => definition?.owner === 'user' || definition?.owner === 'project';
+
+export function isMainThread(evidence: Evidence, agent: string): boolean {
+  const item = evidence.items.get('agent', agent);
+  return mainAgentsIn(evidence).includes(item) || item.uses.some(({ how }) => how === 'main-thread');
+}
 
 export interface OwnAgent {
   definition: Agent;
@@ -18,8 +24,7 @@ export interface OwnAgent {
 export function ownAgents({ evidence }: Planning, runs: readonly Run[]): OwnAgent[] {
   return [...groupBy(runs.filter(isOwn), ({ definition }) => definition?.file).values()].flatMap((own) => {
     const [{ definition, transcript }] = own as [Run & { definition: Agent }];
-    const item = evidence.items.get('agent', definition.name);
-    if (mainAgentsIn(evidence).includes(item) || item.uses.some(({ how }) => how === 'main-thread')) return [];
+    if (isMainThread(evidence, definition.name)) return [];
     const project = definition.owner === 'project' ? transcript.project : null;
     return [{ definition, runs: own, aim: { target: definition.name, file: definition.file, project } }];
   });

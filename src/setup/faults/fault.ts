@@ -1,6 +1,12 @@
 import type { Edit } from '../edit.ts';
 
-export type Effect = 'voids-file' | 'backfires' | 'does-nothing' | 'saves-little';
+export const EFFECT_WORDS = {
+  'voids-file': 'makes the client ignore its file',
+  backfires: 'backfires',
+  'does-nothing': 'does nothing',
+  'saves-little': 'does less than it seems to',
+};
+export type Effect = keyof typeof EFFECT_WORDS;
 
 /** What each kind of fault does, and how to say so. */
 const REASONS = {

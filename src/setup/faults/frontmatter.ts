@@ -1,5 +1,5 @@
 import { currentClientHas } from '../../catalog/client.ts';
-import { BUILT_IN_TOOLS, isMcpTool, miscasedTool, presentName } from '../../catalog/tools.ts';
+import { BUILT_IN_TOOLS, isMcpTool, miscasedTool, toolIn } from '../../catalog/tools.ts';
 import { asText } from '../../support/json.ts';
 import { readTextOrNothing } from '../../support/read-files.ts';
 import { fieldNames, findField, frontmatterField, listField } from '../frontmatter.ts';
@@ -9,7 +9,7 @@ import { type Fault, fault, type Reason } from './fault.ts';
 export type DefinitionKind = 'agent' | 'skill' | 'rule';
 
 /** The keys that the client reads, each with the words that other kinds of file, or other tools, use for it. */
-const KEYS: Record<DefinitionKind, Record<string, string[]>> = {
+export const KEYS: Record<DefinitionKind, Record<string, string[]>> = {
   agent: { tools: ['allowed-tools'], disallowedTools: [], model: [], mcpServers: [] },
   skill: {
     'allowed-tools': ['tools'],
@@ -36,8 +36,7 @@ function meantKey(kind: DefinitionKind, key: string): string | undefined {
   return meant === key ? undefined : meant;
 }
 
-const toolOf = (entry: string): string => presentName(entry.replace(/\(.*/, ''));
-const isTool = (entry: string): boolean => BUILT_IN_TOOLS.has(toolOf(entry)) || isMcpTool(entry);
+const isTool = (entry: string): boolean => BUILT_IN_TOOLS.has(toolIn(entry)) || isMcpTool(entry);
 
 /** A rename that would grant permissions, start a server, change a model or leave an agent without its tools is the user's to make. */
 function isSafeToRename(text: string, key: string, meant: string): boolean {
@@ -84,7 +83,7 @@ export function faultsInFrontmatter(file: string, kind: DefinitionKind, version:
   const problem = agentProblem(text, version);
   if (problem) return [at(problem[0], 'agent-skipped', { detail: problem[1] })];
   const miscased = ['tools', 'disallowedTools'].flatMap((key) =>
-    (listField(text, key) ?? []).map(toolOf).flatMap((name) => {
+    (listField(text, key) ?? []).map(toolIn).flatMap((name) => {
       const meant = miscasedTool(name);
       return meant ? at(key, 'wrong-case', { name, detail: `The tool is ${meant}.` }) : [];
     }),

@@ -1,17 +1,25 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { memoize, unique } from '../../support/collections.ts';
-import { number } from '../../support/format.ts';
+import { number, quoted } from '../../support/format.ts';
 import { allProfiles, type Installation, type Profile } from '../inventory.ts';
 import { markdownFiles } from '../layout.ts';
 import { ancestry } from '../project-root.ts';
 import { listSetting } from '../settings.ts';
+import { CHECKED_KEYS } from '../settings-schema.ts';
 import { type Fault, fault } from './fault.ts';
-import { type DefinitionKind, faultsInFrontmatter } from './frontmatter.ts';
+import { type DefinitionKind, faultsInFrontmatter, KEYS } from './frontmatter.ts';
 import { faultsInFile } from './in-file.ts';
 import { repeatedInstructions } from './instructions.ts';
 import { type Seen, weakSwitches } from './switches.ts';
 import { weakVariables } from './variables.ts';
+
+/** The client's own words, of which mends are made. */
+export const MEND_WORDS: readonly string[] = [
+  ...[...CHECKED_KEYS.keys()].flatMap((key) => key.split('.')),
+  ...Object.values(KEYS).flatMap((keys) => Object.entries(keys).flat(2)),
+  ...['ENABLE_TOOL_SEARCH', 'autoCompactWindow', 'bashOutputMaxChars', 'name-only', 'true'],
+];
 
 const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 
@@ -39,10 +47,10 @@ function faultsInInstructions(configDir: string, profiles: Profile[]): Fault[] {
     return (files.length > 1 ? repeatedInstructions(files) : []).map(({ file, sameAs, chars, isWhole }) =>
       fault({
         file,
-        key: '',
+        key: 'instructions',
         reason: 'repeated-instructions',
         intended: !isWhole,
-        detail: `${number(chars)} characters repeat ${sameAs}.`,
+        detail: `${number(chars)} characters repeat ${quoted(sameAs)}.`,
       }),
     );
   });

@@ -1,7 +1,7 @@
 import schema from '../../../data/settings.json';
 import { currentClientHas } from '../../catalog/client.ts';
 import { parseModel } from '../../catalog/models.ts';
-import { DEFERRED_BY_TOOL_SEARCH } from '../../catalog/tools.ts';
+import { DEFERRED_BY_TOOL_SEARCH, WORKFLOW_GUIDE } from '../../catalog/tools.ts';
 import { asArray, asName, asObject } from '../../support/json.ts';
 import type { Profile } from '../inventory.ts';
 import { decidingFile, deniesTool, type SettingsFile, setting } from '../settings.ts';
@@ -15,8 +15,6 @@ export interface Seen {
   sendsInstructions(server: string): boolean;
   defersTools: boolean;
 }
-
-const GUIDE = 'workflow-authoring';
 
 function hasGuideToUnfold({ settings, version }: Profile): boolean {
   return currentClientHas(version, 'workflowGuideIsSkill') && !deniesTool(settings, 'Workflow');
@@ -51,7 +49,7 @@ function weakOverrides(file: SettingsFile, profile: Profile, seen?: Seen): Fault
     const [key, path] = ['skillOverrides', ['skillOverrides', name]];
     if (seen?.isPluginSkill(name) || profile.skills.find((skill) => skill.name === name)?.owner === 'plugin')
       return value === 'on' ? [] : faultAt(file, path, 'plugin-skill', { key, name });
-    const hidesGuide = name === GUIDE && (value === 'off' || value === 'user-invocable-only');
+    const hidesGuide = name === WORKFLOW_GUIDE && (value === 'off' || value === 'user-invocable-only');
     return hidesGuide && hasGuideToUnfold(profile) && decidingFile(profile.settings, ...path) === file
       ? faultAt(file, path, 'unfolds-workflow-guide', { key, name, mend: { path, value: 'name-only', append: false } })
       : [];
