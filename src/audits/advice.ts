@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence/evidence.ts';
-import type { Action } from '../plan/action.ts';
+import { type Action, decisionOf } from '../plan/action.ts';
+import { followUps } from '../plan/follow-up.ts';
 import { fixSetting } from '../plan/kinds/fix-setting.ts';
 import { isStartupAction, kindOf } from '../plan/kinds/index.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
@@ -10,9 +11,10 @@ import { carriedBy } from '../plan/starts.ts';
 import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
 import { baseName, counted, list, usd } from '../support/format.ts';
 import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
+import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
-const gathers = { plan: makePlan };
+const gathers = { plan: makePlan, followUps };
 
 /** One change, however many projects' files it goes to. Its evidence and its size are those of the one that saves most. */
 function decisionFrom(actions: Action[]) {
@@ -48,11 +50,17 @@ function trimmedTokens(evidence: Evidence, { proposals }: Plan): number {
   return session ? predictSaving(carriedBy(evidence, session), decisionsOf(trimsIn(session))).tokens : 0;
 }
 
-function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
+function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
   return {
     actions: plan.actions,
     decisions: [...groupBy(plan.actions, ({ decision }) => decision).values()].map(decisionFrom),
-    waiting: plan.waiting.flatMap(({ action, lacks }) => (lacks ? { ...action, lacks } : [])),
+    unseenChanges: new Set(
+      followed
+        .filter(({ action, sessionsSince }) => sessionsSince === 0 && isStartupAction(action))
+        .map(({ action }) => decisionOf(action)),
+    ).size,
+    /** Whether any session records what it loaded. */
+    isLoadKnown: evidence.history.sessions.some(({ loadout }) => loadout.schemas !== null),
     trimmedTokens: trimmedTokens(evidence, plan),
     held: plan.held
       .map(({ item: { kind, name, owner, plugin }, reason, evidence }) => ({
@@ -69,6 +77,20 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
 
 type Data = DataOf<typeof run>;
 
+/** The section that shows why a kind of action is advised. */
+const EVIDENCE_FOR: Partial<Record<string, string>> = {
+  'deny-tool': 'unused-tools',
+  'disable-server': 'server-costs',
+  'trim-skill': 'extensions',
+  'deny-agent': 'extensions',
+  'disable-plugin': 'extensions',
+  'pin-model': 'subagents',
+  'default-model': 'subagents',
+  'limit-tools': 'subagent-startup',
+  'limit-depth': 'subagent-startup',
+  'fix-setting': 'settings',
+};
+
 function findings({ decisions, trimmedTokens }: Data): Finding[] {
   // A mend is told with its fault.
   const groups = groupBy(
@@ -84,6 +106,7 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
       evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),
       actions: group.map(({ id }) => id),
       basis: first.basis,
+      anchor: EVIDENCE_FOR[first.kind],
     };
     const tokens = isSingle ? (first.savedTokens ?? 0) : trimmedTokens;
     return first.isStartup
@@ -101,9 +124,10 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
 export const advice: Audit<Data> = {
   id: 'advice',
   question: 'What should be switched off?',
+  isUnfiltered: true,
   gathers,
   run,
-  answer({ decisions, held }) {
+  answer({ decisions, held, unseenChanges, isLoadKnown }) {
     const startup = decisions.filter(({ isStartup }) => isStartup);
     const withheld = held.find(({ reason }) => WITHHELD.has(reason));
     const early = count(held, ({ reason }) => reason === 'too-early');
@@ -111,9 +135,13 @@ export const advice: Audit<Data> = {
       const saved = sum(startup, ({ savedUsd }) => savedUsd);
       return `${counted(startup.length, 'change')} would take out what you do not use${saved > 0 ? `, which cost about ${usd(saved)} at list price over this period` : ''}.`;
     }
+    if (unseenChanges > 0)
+      return `${NOT_YET_SEEN}: ${counted(unseenChanges, 'change takes', 'changes take')} out what you do not use.`;
     if (withheld) return HOLD_WORDING[withheld.reason];
-    return early > 0
-      ? `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.`
+    if (early > 0) return `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.`;
+    if (!isLoadKnown) return 'It cannot be told: no session records which tools it loaded.';
+    return held.length > 0
+      ? `Nothing can be switched off: ${counted(held.length, 'item is', 'items are')} unused, but left alone for a reason.`
       : 'Nothing that is loaded can be shown to be unused.';
   },
   findings,
@@ -129,6 +157,19 @@ export const advice: Audit<Data> = {
         savedTokens: ['Tokens a request', 'number'],
         savedUsd: ['Over the period', 'usd'],
         file: ['File', 'path'],
+      },
+    }),
+    decisions: table({
+      caption: 'Changes',
+      empty: 'No change is advised.',
+      rows: (data: Data) => data.decisions,
+      columns: {
+        id: ['Change', 'text'],
+        savedTokens: ['Tokens a request', 'number'],
+        savedUsd: ['Over the period', 'usd'],
+        basis: ['Basis', 'text'],
+        files: ['Files', 'number'],
+        evidence: ['Evidence', 'prose'],
       },
     }),
     held: table({

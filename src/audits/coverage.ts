@@ -87,7 +87,7 @@ function run(gathered: Gathered<typeof gathers>, context: Evidence) {
       ...installations
         .filter(({ lastCounted }) => lastCounted === null)
         .map(({ stateFile }) => ({ file: stateFile, line: null, kind: 'unparsed' })),
-      ...losses.map(({ file, line, kind }) => ({ file, line, kind })),
+      ...losses.map(({ file, line, kind }) => ({ file, line, kind, gone: !scan.files.has(file) })),
     ],
   };
 }
@@ -117,14 +117,17 @@ function findings({ coverage: { drift, scanIncomplete, retentionDays, ingestGap 
       title: 'Part of the history could not be read',
       evidence: 'a use of something may be in it',
       impact: 'advice withheld',
-      advice: 'Mend or remove the files and links that the last section lists, then run again.',
+      advice: 'Mend or remove the files and links that Coverage lists, then run again.',
     },
     ingestGap !== null && {
       ...fault,
       title: ingestGap.days >= retentionDays ? 'History may have been lost' : 'History is close to being lost',
       evidence: `nothing was ingested in the ${counted(ingestGap.days, 'day')} before ${date(ingestGap.endedAt)}, and the client deletes transcripts after ${retentionDays}`,
       impact: 'ingest more often',
-      advice: `Add this hook to your settings: ${KEEP_HISTORY.hook('cc-tool-audit')} Or this cron entry: ${KEEP_HISTORY.cron('cc-tool-audit')}`,
+      advice:
+        'Run the command below from a SessionEnd hook or a daily cron entry. The report has both, ready to copy, under Coverage.',
+      command: 'ingest',
+      anchor: 'keep-history',
     },
   ];
   return candidates.filter((finding) => finding !== false);
@@ -142,7 +145,7 @@ export const coverage: Audit<Data> = {
       counted(toolCalls, 'tool call'),
       counted(requests, 'request'),
     ]);
-    return `${read} were read; ${losses.length === 0 ? 'nothing was lost' : `${counted(losses.length, 'line or file', 'lines or files')} could not be, in whole or in part`}.`;
+    return `${read} were read; ${losses.length === 0 ? 'no line was unreadable' : `${counted(losses.length, 'line or file', 'lines or files')} in all stored history could not be, in whole or in part`}.`;
   },
   findings,
   tables: {

@@ -1,4 +1,5 @@
 import type { Evidence } from '../evidence/evidence.ts';
+import { transcriptsWith } from '../evidence/history.ts';
 import type { Item, ItemKind, Use } from '../evidence/items.ts';
 import { count, ranked, sum } from '../support/collections.ts';
 import { counted, list, number } from '../support/format.ts';
@@ -20,9 +21,16 @@ function run(_: unknown, { items, history }: Evidence) {
       loadedSessions,
     };
   };
+  const isFiltered = Object.values(history.filter).some((limit) => limit !== null);
+  /** Under a filter, what shows only outside it is left out. */
+  const isShown = ({ shownUses, uses, loadouts }: Item): boolean =>
+    !isFiltered ||
+    shownUses.length > 0 ||
+    uses.length + loadouts.size === 0 ||
+    transcriptsWith(history, loadouts).length > 0;
   const rows = (kind: ItemKind) =>
     ranked(
-      items.ofKind(kind).map(describe),
+      items.ofKind(kind).filter(isShown).map(describe),
       ({ calls }) => calls,
       ({ name }) => name,
     );
@@ -45,7 +53,7 @@ function usageTable(key: keyof Data, caption: string, noun: string): Table<Data>
         : { subagentCalls: ['In subagents', 'number'] }),
       transcripts: ['Transcripts', 'number'],
       loadedSessions: ['Sessions loaded', 'number'],
-      lastUsed: ['Last used', 'date'],
+      lastUsed: ['Last used ever', 'date'],
       trend: ['Trend', 'trend'],
     },
   });
@@ -59,7 +67,9 @@ export const extensions: Audit<Data> = {
     const shares = Object.entries({ skill: skills, 'agent type': agents, 'MCP server': servers, plugin: plugins })
       .filter(([, rows]) => rows.length > 0)
       .map(([noun, rows]) => `${number(count(rows, ({ calls }) => calls > 0))} of ${counted(rows.length, noun)}`);
-    return shares.length > 0 ? `In use: ${list(shares)}.` : 'None is configured or named in a transcript.';
+    return shares.length > 0
+      ? `In use: ${list(shares)}.`
+      : 'None was found in your setup, or is named in a transcript.';
   },
   tables: {
     skills: usageTable('skills', 'Skills', 'skill'),

@@ -51,11 +51,14 @@ export const failures: Audit<Data> = {
   gathers,
   run,
   answer({ failures: [top], failureTotals: { calls, failed, longestStreak, deniedByRule } }) {
-    if (!top) return 'No call failed in this period.';
+    if (!top)
+      return calls === 0
+        ? 'No tool was called in this period.'
+        : `None of ${counted(calls, 'call')} is recorded as failed.`;
     return `${number(failed)} of ${counted(calls, 'call')} failed (${percent(failed / calls)}), most often ${top.tool} with “${top.cause}”; deny rules blocked ${number(deniedByRule)}, and the longest streak was ${number(longestStreak)}.`;
   },
   findings: (data) =>
-    data.failures.flatMap(({ tool, cause, count: calls, file, line }): Finding[] => {
+    data.failures.flatMap(({ tool, cause, count: calls, file, line, gone }): Finding[] => {
       const remedy = calls >= MIN_FOR_FINDING ? REMEDIES[cause] : undefined;
       if (!remedy) return [];
       return [
@@ -65,7 +68,8 @@ export const failures: Audit<Data> = {
           unit: 'times',
           value: calls,
           impact: counted(calls, 'failed call'),
-          advice: `${remedy.advice} See line ${line} of ${file}.`,
+          advice: remedy.advice,
+          locations: { Example: { file, line, gone } },
         },
       ];
     }),
@@ -78,7 +82,7 @@ export const failures: Audit<Data> = {
         tool: ['Tool', 'text'],
         cause: ['Cause', 'text'],
         count: ['Calls', 'number'],
-        file: ['Newest example', 'path'],
+        file: ['Example', 'path'],
         line: ['Line', 'number'],
       },
     }),
@@ -87,8 +91,8 @@ export const failures: Audit<Data> = {
       empty: `No streak reached ${LONG_STREAK} failures.`,
       rows: (data: Data) => data.streaks,
       columns: {
-        length: ['Length', 'number'],
         tool: ['Last tool', 'text'],
+        length: ['Length', 'number'],
         cause: ['Last cause', 'text'],
         endedAt: ['Ended', 'time'],
         file: ['File', 'path'],

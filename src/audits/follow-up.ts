@@ -4,7 +4,8 @@ import { followUps } from '../plan/follow-up.ts';
 import { settingOf } from '../plan/removal/follow-up.ts';
 import { count, ranked, sum } from '../support/collections.ts';
 import { counted, iso, list, number } from '../support/format.ts';
-import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
+import { appliedChanges, appliedFindings, NOT_YET_SEEN, type Standing } from './applied-changes.ts';
+import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
 /** A part that a client update grew by less than this is not worth a line. */
 const NOTABLE_GROWTH_CHARS = 200;
@@ -49,13 +50,14 @@ const gathers = { followUps };
 
 function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
   const followUp = gathered.followUps.map(
-    ({ action: { id, decision, kind, target, project }, appliedAt, ...outcome }) => ({
+    ({ action: { id, decision, kind, target, project, savedTokens }, appliedAt, ...outcome }) => ({
       id,
       decision: decision ?? id,
       kind,
       target,
       project,
       appliedAt: iso(appliedAt),
+      predictedTokens: savedTokens,
       ...outcome,
     }),
   );
@@ -64,51 +66,35 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
 
 type Data = DataOf<typeof run>;
 
-function findings({ followUp }: Data): Finding[] {
-  const idle = followUp.filter(({ verdict }) => verdict === 'no effect');
-  const missed = followUp.filter(({ attempts, verdict }) => attempts > 0 && verdict !== 'hurt');
-  return [
-    ...missed.map(
-      ({ target, id, attempts }): Finding => ({
-        title: `Something tried to use ${target}`,
-        evidence: `after ${id} switched it off`,
-        unit: 'faults',
-        fault: 'missed-since-removal',
-        value: attempts,
-        impact: counted(attempts, 'attempt'),
-        advice: `If you need it, run cc-tool-audit undo or take the setting out, then cc-tool-audit keep ${id}.`,
-      }),
-    ),
-    ...idle.slice(0, 1).map(
-      (): Finding => ({
-        title: 'An applied change had no effect',
-        evidence: list(idle.map(({ id }) => id)),
-        unit: 'faults',
-        fault: 'no-effect',
-        value: idle.length,
-        impact: counted(idle.length, 'action'),
-        advice:
-          'The setting may have been taken out, overridden by a stronger file, or be in a file that the client ignores.',
-      }),
-    ),
-  ];
+export type FollowUpRow = Data['followUp'][number];
+
+function appliedSentence(rows: readonly FollowUpRow[]): string {
+  const changes = appliedChanges(rows);
+  if (changes.every(({ standing }) => standing === 'unseen'))
+    return `${NOT_YET_SEEN}: ${counted(changes.length, 'change')}.`;
+  const WORDS: Record<Standing, string> = {
+    hurt: 'hurt',
+    worked: 'worked',
+    'no effect': 'had no effect',
+    'too early': 'cannot be judged from the sessions since',
+    unseen: 'had no session since',
+  };
+  const counts = Object.entries(WORDS).flatMap(([wanted, words]) => {
+    const found = count(changes, ({ standing }) => standing === wanted);
+    return found > 0 ? `${number(found)} ${words}` : [];
+  });
+  return `Of ${counted(changes.length, 'applied action')}, ${list(counts, 5)}.`;
 }
 
 export const followUp: Audit<Data> = {
   id: 'follow-up',
   question: 'What has changed?',
+  isUnfiltered: true,
   gathers,
   run,
   answer({ followUp: rows, clientUpdate: update }) {
-    const verdicts = Object.entries({
-      worked: 'worked',
-      'no effect': 'had no effect',
-      'too early': 'cannot be judged until there are new sessions',
-    })
-      .map(([verdict, words]) => [count(rows, (row) => row.verdict === verdict), words] as const)
-      .flatMap(([actions, words]) => (actions > 0 ? `${number(actions)} ${words}` : []));
     const sentences = [
-      rows.length > 0 && `Of ${counted(rows.length, 'applied action')}, ${list(verdicts)}.`,
+      rows.length > 0 && appliedSentence(rows),
       update &&
         `Client ${update.version} added ${counted(
           sum(update.added, ({ addedChars }) => addedChars),
@@ -117,10 +103,10 @@ export const followUp: Audit<Data> = {
     ];
     return (
       sentences.filter(Boolean).join(' ') ||
-      'Nothing has been applied yet, and no client update has added to the first request.'
+      'Nothing has been applied yet, and no client update is known to have added to the first request.'
     );
   },
-  findings,
+  findings: (data) => appliedFindings(data.followUp),
   tables: {
     followUp: table({
       caption: 'Applied actions',
@@ -135,9 +121,24 @@ export const followUp: Audit<Data> = {
         attempts: ['Uses since', 'number'],
       },
     }),
+    appliedChanges: table({
+      caption: 'Applied changes',
+      empty: 'Nothing has been applied.',
+      rows: (data: Data) => appliedChanges(data.followUp),
+      columns: {
+        id: ['Change', 'text'],
+        appliedAt: ['Applied', 'date'],
+        result: ['Result', 'prose'],
+        predictedTokens: ['Predicted saving, tokens', 'number'],
+        beforeTokens: ['First request before', 'number'],
+        afterTokens: ['After', 'number'],
+        attempts: ['Uses since', 'number'],
+        spend: ['List price of 100 requests', 'prose'],
+      },
+    }),
     clientUpdate: table({
       caption: 'Added by the last client update',
-      empty: 'No client update has added to the first request.',
+      empty: 'No client update is known to have added to the first request.',
       rows: (data: Data) => data.clientUpdate?.added ?? [],
       columns: {
         name: ['Part', 'text'],

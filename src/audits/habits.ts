@@ -98,13 +98,14 @@ export const habits: Audit<Data> = {
     data.habits
       .filter(({ often }) => often)
       .map(
-        ({ habit, times, sessions }): Finding => ({
+        ({ habit, times, sessions, file, line, gone }): Finding => ({
           title: HABITS[habit].title,
           evidence: `in ${counted(sessions, 'session')}`,
           unit: 'times',
           value: times,
           impact: counted(times, 'time'),
           advice: `${HABITS[habit].advice} One line in CLAUDE.md can ask for that.`,
+          locations: { Example: { file, line, gone } },
         }),
       ),
   tables: {
@@ -117,7 +118,7 @@ export const habits: Audit<Data> = {
         times: ['Times', 'number'],
         sessions: ['Sessions', 'number'],
         advice: ['Why it matters', 'prose'],
-        file: ['Newest example', 'path'],
+        file: ['Example', 'path'],
         line: ['Line', 'number'],
       },
     }),

@@ -12,20 +12,24 @@ import { sessions } from './sessions.ts';
 import { settings } from './settings.ts';
 import { spend } from './spend.ts';
 import { startup } from './startup.ts';
+import { subagentStartup } from './subagent-startup.ts';
 import { subagents } from './subagents.ts';
 import { time } from './time.ts';
 import { tools } from './tools.ts';
 import { unusedTools } from './unused-tools.ts';
+import { waiting } from './waiting.ts';
 import { windows } from './windows.ts';
 
 /** In the order of the report. */
 export const AUDITS = [
   followUp,
   advice,
+  waiting,
   profiles,
   startup,
   unusedTools,
   subagents,
+  subagentStartup,
   tools,
   extensions,
   serverCosts,

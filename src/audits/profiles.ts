@@ -1,11 +1,11 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
 import type { Transcript } from '../evidence/transcript.ts';
-import { NEEDED } from '../plan/enough-history.ts';
+import { NEEDED, shortfallOf } from '../plan/enough-history.ts';
 import { makePlan } from '../plan/plan.ts';
 import { reachIndex } from '../plan/reach.ts';
-import { groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
-import { baseName, counted, list } from '../support/format.ts';
+import { count, groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
+import { baseName, counted, list, number } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
 type Standing = 'used' | 'switch-off' | 'off' | 'unused' | 'not-loaded';
@@ -43,7 +43,22 @@ function run({ plan: { proposals } }: Gathered<typeof gathers>, evidence: Eviden
     const present = cells.filter(({ state }) => state !== 'not-loaded');
     return present.every(({ state }) => state === 'used') ? [] : present;
   });
-  return { profiles: grid };
+  const idleIn = new Set(grid.filter(({ state }) => state === 'unused').map(({ project }) => project));
+  const idle = projects.filter(([project]) => idleIn.has(project)).map(([, sessions]) => sessions);
+  const isShort = (sessions: Transcript[]): boolean =>
+    shortfallOf(sessions, NEEDED.projectSessions, 'session') !== undefined;
+  return {
+    profiles: grid,
+    profileTotals: {
+      projects: projects.length,
+      withIdleItems: idle.length,
+      tooShort: count(idle, isShort),
+      folderGone: count(
+        idle,
+        (sessions) => !isShort(sessions) && sessions.every((one) => profileOf(one).file === null),
+      ),
+    },
+  };
 }
 
 type Data = DataOf<typeof run>;
@@ -51,19 +66,37 @@ type Data = DataOf<typeof run>;
 export const profiles: Audit<Data> = {
   id: 'profiles',
   question: 'What should be switched off per project?',
+  isUnfiltered: true,
   gathers,
   run,
-  answer(data) {
-    const off = data.profiles.filter(({ state }) => state === 'switch-off');
-    if (off.length > 0)
-      return `${list(unique(off.map(({ name }) => name)))} can be switched off in ${list(unique(off.map(({ project }) => baseName(project))))}, with no use there.`;
-    if (data.profiles.length === 0) return 'Nothing: no plugin, server or skill is used in some projects only.';
-    return `Nothing now: ${counted(unique(data.profiles.map(({ name }) => name)).length, 'item')} had use in some projects only, but a project needs its folder here and ${NEEDED.projectSessions} sessions over ${NEEDED.days} days.`;
+  answer({ profiles: cells, profileTotals: { projects, withIdleItems, tooShort, folderGone } }) {
+    const namesIn = (wanted: Standing): string[] =>
+      unique(cells.filter(({ state }) => state === wanted).map(({ name }) => name));
+    const where = unique(cells.filter(({ state }) => state === 'switch-off').map(({ project }) => project));
+    if (where.length > 0) {
+      const [first, ...others] = namesIn('switch-off');
+      return others.length > 0
+        ? `${list(namesIn('switch-off'))} can be switched off where each has no use, in ${counted(where.length, 'project')} in all.`
+        : `${first} can be switched off in ${list(where.map(baseName))}, with no use there.`;
+    }
+    if (projects < 2) return 'Nothing: it takes two projects to compare.';
+    if (withIdleItems === 0 && namesIn('off').length > 0)
+      return `Nothing more: your settings switch ${list(namesIn('off'))} off where there was no use.`;
+    if (withIdleItems === 0)
+      return 'Nothing: no plugin, server or skill is known to be used in only some of the projects that load it.';
+    const reasons = [
+      tooShort > 0 &&
+        `${number(tooShort)} with under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
+      folderGone > 0 && `${number(folderGone)} whose folder is not here`,
+      tooShort + folderGone < withIdleItems &&
+        `${number(withIdleItems - tooShort - folderGone)} where another condition is not met`,
+    ];
+    return `Nothing now. ${counted(withIdleItems, 'project loads', 'projects load')} something that only others use: ${list(reasons.filter((reason) => reason !== false))}.`;
   },
   tables: {
     profiles: table({
       caption: 'Use by project',
-      empty: 'Every item in use is used wherever it is loaded.',
+      empty: 'No item is known to be used in only some of the projects that load it.',
       rows: (data: Data) => data.profiles,
       columns: {
         name: ['Name', 'text'],

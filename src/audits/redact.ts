@@ -48,7 +48,7 @@ const PUBLIC_NAMES = new Set([
   '(unknown)',
 ]);
 const TIME_OR_VERSION = /^(?:\d{4}-\d\d-\d\dT[\d:.]+Z|\d{1,3}\.\d{1,3}\.\d{1,4})$/;
-const ACTION_FIELDS = new Set(['id', 'decision', 'decisions', 'removedBy', 'trimmedBy']);
+const ACTION_FIELDS = new Set(['id', 'decision', 'decisions', 'unseenDecisions', 'removedBy', 'trimmedBy']);
 const PATH = /^(?:[A-Za-z]:)?[/\\]/;
 
 function isPublic(text: string): boolean {
@@ -69,7 +69,11 @@ export function redact<Data>(data: Data, salt: string): Data {
     if (ACTION_FIELDS.has(field))
       return text.replace(/(?<=^[a-z-]+:).*/s, (target) => (isPublic(target) ? target : mark(target)));
     if (isMcpTool(text)) return `mcp__${mark(text)}`;
-    const prefix = field === 'project' || field === 'session' ? field : PATH.test(text) ? 'path' : 'private';
+    const prefix = /^(?:projects?|session)$/.test(field)
+      ? field.replace(/s$/, '')
+      : PATH.test(text)
+        ? 'path'
+        : 'private';
     return `${prefix}-${mark(text)}`;
   }
 

@@ -1,12 +1,12 @@
 import type { Inquiry } from '../evidence/evidence.ts';
 import type { Action } from '../plan/action.ts';
 import { settingsOf } from '../plan/edits.ts';
-import { editOf, isStartupAction } from '../plan/kinds/index.ts';
+import { editOf } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
-import { about, baseName, percent } from '../support/format.ts';
 import type { Audit, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
 import { compareFindings } from './ranking.ts';
+import { verdictLines } from './verdict.ts';
 
 type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
   ? All
@@ -47,22 +47,6 @@ export async function runAudits(
   return data;
 }
 
-/** The opening sentences, for one project's first request. */
-export function verdictOf(
-  { held, coverage, actions }: AuditData,
-  findings: Finding[],
-  lead: AuditData['startup'][number] | undefined,
-): string {
-  if (coverage.sessions + coverage.requests === 0) return 'There is no session in this period.';
-  const opening = lead ? `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens. ` : '';
-  if (lead && lead.savedTokens > 0)
-    return `${opening}${about(lead.savedTokens)} of them (${percent(lead.savedTokens / lead.tokens)}) are never used.`;
-  if (coverage.scanIncomplete || coverage.drift) return `${opening}Advice on what to switch off is withheld.`;
-  if (actions.some(isStartupAction)) return `${opening}The advice below takes nothing off this one.`;
-  if (held.some(({ reason }) => reason === 'too-early')) return `${opening}It is too early to say what can go.`;
-  return `${opening}${findings.length > 0 ? 'Nothing can be shown to be unused.' : 'Nothing worth changing.'}`;
-}
-
 /** Puts the data into words. */
 export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
   const findings = ALL_AUDITS.flatMap((audit) =>
@@ -71,7 +55,7 @@ export function resultOf(data: AuditData, flags: { demo: boolean; redacted: bool
   return {
     schemaVersion: 1,
     ...flags,
-    verdict: verdictOf(data, findings, data.startup[0]),
+    verdict: verdictLines(data, findings).join(' '),
     findings,
     answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data)])),
     ...data,

@@ -6,7 +6,7 @@ import { transcriptsWith } from '../evidence/history.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
 import { programRuns } from '../gather/program-runs.ts';
 import { makePlan } from '../plan/plan.ts';
-import { count, maxBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { count, maxBy, ranked, ratio, sum, sumKnown, unique } from '../support/collections.ts';
 import { about, counted, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -58,6 +58,7 @@ function run(
         program: runs > 0 ? (program ?? null) : null,
         programRuns: runs > 0 ? runs : null,
         isIdleConnector: held.some(({ item, reason }) => item === server && reason === 'connector'),
+        isOff: unique(carrying.map(profileOf)).every((profile) => isSwitchedOff(server, profile)),
         isOn: server.owner !== 'unknown' && !isSwitchedOff(server, profileOf(newest)),
       },
     ];
@@ -118,7 +119,7 @@ export const serverCosts: Audit<Data> = {
   answer({ serverCosts: rows }) {
     const [top] = rows;
     if (!top) return NO_SERVERS;
-    return `The dearest of ${counted(rows.length, 'server')} is ${top.name}, at about ${about(top.tokens)} tokens a request for ${counted(top.calls, 'call')} in ${counted(top.sessions, 'session')}.`;
+    return `The largest of ${counted(rows.length, 'server')} ${top.isOff ? 'was' : 'is'} ${top.name}, at about ${about(top.tokens)} tokens a request for ${counted(top.calls, 'call')} in ${counted(top.sessions, 'session')}${top.isOff ? '; it is switched off now' : ''}.`;
   },
   findings: (data) => [...connectorFindings(data), ...programFindings(data)],
   tables: {

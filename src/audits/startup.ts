@@ -6,6 +6,7 @@ import type { Transcript } from '../evidence/transcript.ts';
 import { type Start, typicalStart } from '../evidence/typical-start.ts';
 import { decisionOf } from '../plan/action.ts';
 import { type FirstRequest, firstRequestOf } from '../plan/first-request.ts';
+import { type FollowUp, followUps } from '../plan/follow-up.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { makePlan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
@@ -15,6 +16,7 @@ import { projectStart } from '../plan/starts.ts';
 import { compareText, count, groupBy, median, ranked, sum, unique } from '../support/collections.ts';
 import { about, baseName, iso, percent } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
+import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, type Table, table } from './audit.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
@@ -27,19 +29,43 @@ function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
   return sum(tools, ({ name, tokens }) => (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name) ? tokens : 0));
 }
 
-/** What settings that are newer than this request take off it. */
-function unseenTokens({ items, profileOf }: Evidence, request: FirstRequest, { parts }: Start): number {
-  const profile = profileOf(request.transcript);
-  const off = unique(parts.flatMap((part) => items.ofPart(part)?.lineage ?? [])).filter((item) =>
-    isSwitchedOff(item, profile),
-  );
-  return off.length === 0 ? 0 : Math.max(0, predictSaving(request, off.map(removalOf).map(decisionOf)).tokens);
+/**
+ * What has been switched off since a request was made, and what that takes off it. What was applied before it, and is
+ * in it still, has had no effect.
+ */
+function unseenIn({ items, profileOf }: Evidence, request: FirstRequest, { parts }: Start, applied: AppliedIndex) {
+  const { transcript } = request;
+  const profile = profileOf(transcript);
+  const off = unique(parts.flatMap((part) => items.ofPart(part)?.lineage ?? []))
+    .filter((item) => isSwitchedOff(item, profile))
+    .map((item) => {
+      const decision = decisionOf(removalOf(item));
+      return { item, decision, record: applied.get(`${decision} ${profile.file}`) ?? applied.get(`${decision} null`) };
+    })
+    .filter(({ record }) => !record || record.appliedAt >= transcript.startedAt);
+  const decisions = off.map(({ decision }) => decision);
+  // A tool that is off is left out of the table for an older client, so only its action knows its size.
+  const assumed = transcript.loadout.schemas === 'table' ? off.filter(({ item }) => item.kind === 'tool') : [];
+  const tokens =
+    off.length === 0
+      ? 0
+      : predictSaving(request, decisions).tokens + sum(assumed, ({ record }) => record?.action.savedTokens ?? 0);
+  return { decisions, tokens: Math.max(0, Math.min(request.tokens, tokens)) };
 }
 
-const gathers = { plan: makePlan };
+type AppliedIndex = ReadonlyMap<string, FollowUp>;
 
-function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
+const gathers = { plan: makePlan, followUps };
+
+function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
   const { sessions, runs } = evidence.history.shown;
+  const applied: AppliedIndex = new Map(
+    followed.map((one) => [`${decisionOf(one.action)} ${one.action.project && one.action.file}`, one]),
+  );
+  const awaiting = reachIndex(
+    evidence,
+    plan.waiting.filter(({ item }) => item),
+  );
   const reaching = reachIndex(
     evidence,
     plan.proposals.filter(({ item }) => item),
@@ -49,18 +75,23 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
     const { transcript } = start;
     const request = firstRequestOf(evidence, start);
     const decisions = new Set(decisionsOf(reaching(transcript)));
+    const unseen = unseenIn(evidence, request, start, applied);
+    const shown = new Set([...decisions, ...unseen.decisions]);
     const planned = (all: string[] | undefined): string[] | undefined => {
-      const own = all?.filter((decision) => decisions.has(decision));
+      const own = all?.filter((decision) => shown.has(decision));
       return own?.length ? own : undefined;
     };
     const saved = predictSaving(request, decisions);
+    const awaited = decisionsOf(awaiting(transcript));
     const samples = peers.flatMap(({ startupTokens }) => startupTokens ?? []);
     return {
       tokens: request.tokens,
       isMeasured: start.isMeasured,
       savedChars: saved.chars,
       savedTokens: saved.tokens,
-      unseenTokens: unseenTokens(evidence, request, start),
+      unseenTokens: unseen.tokens,
+      unseenDecisions: unseen.decisions,
+      waitingTokens: awaited.length > 0 ? predictSaving(request, [...decisions, ...awaited]).tokens - saved.tokens : 0,
       samples: samples.length,
       medianTokens: median(samples),
       model: transcript.firstModel.label,
@@ -85,7 +116,7 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
   });
   projects.sort(
     (a, b) =>
-      Number(b.row.savedTokens > 0) - Number(a.row.savedTokens > 0) ||
+      Number(b.row.savedTokens + b.row.unseenTokens > 0) - Number(a.row.savedTokens + a.row.unseenTokens > 0) ||
       b.recent - a.recent ||
       b.lastAt - a.lastAt ||
       compareText(a.row.project, b.row.project),
@@ -103,7 +134,7 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
   };
 }
 
-type Data = DataOf<typeof run>;
+export type Data = DataOf<typeof run>;
 
 export function heaviest({ parts }: Pick<FirstRequest, 'parts'>): FirstRequest['parts'] {
   return ranked(
@@ -113,7 +144,7 @@ export function heaviest({ parts }: Pick<FirstRequest, 'parts'>): FirstRequest['
   );
 }
 
-const PART_COLUMNS = {
+export const PART_COLUMNS = {
   name: ['Part', 'path'],
   tokens: ['Tokens, est.', 'number'],
   kind: ['Kind', 'text'],
@@ -122,23 +153,42 @@ const PART_COLUMNS = {
   source: ['From', 'text'],
 } satisfies Table<Data>['columns'];
 
+type Request = Data['startup'][number];
+
+/** With `isPast`, the report ends before today, and later sessions may well have seen the change. */
+export function unseenSentence({ tokens, unseenTokens }: Request, isPast: boolean): string {
+  const predicted = about(tokens - unseenTokens);
+  return isPast
+    ? `With today’s settings it would start at about ${predicted}.`
+    : `${NOT_YET_SEEN}: the next should start at about ${predicted}.`;
+}
+
+export function startupAnswer(request: Request | undefined, project: string): string {
+  if (!request)
+    return `No session ${project} made a fresh first request in this period, so there is nothing to measure.`;
+  const opening = `A session ${project} ${request.unseenTokens > 0 ? 'started' : 'starts'} at ${about(request.tokens)} tokens`;
+  const groups = [...groupBy(request.parts, groupOf)].map(([group, parts]) => ({
+    group,
+    tokens: sum(parts, ({ tokens }) => tokens),
+  }));
+  const [largest] = ranked(
+    groups,
+    ({ tokens }) => tokens,
+    ({ group }) => group,
+  );
+  if (!largest || request.tokens === 0) return `${opening}.`;
+  const share = percent(largest.tokens / request.tokens);
+  return largest.group === 'unexplained'
+    ? `${opening}; the transcript does not say what ${share} of them are.`
+    : `${opening}; the largest part, about ${share}, is ${PART_GROUPS[largest.group].replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}.`;
+}
+
 export const startup: Audit<Data> = {
   id: 'startup',
-  question: 'What fills the startup context?',
+  question: 'How large is the startup context in each project?',
   gathers,
   run,
-  answer({ startup: [lead] }) {
-    if (!lead) return 'No session in this period made a fresh first request, so there is nothing to measure.';
-    const opening = `A session in ${baseName(lead.project)} starts at ${about(lead.tokens)} tokens`;
-    const known = lead.parts.filter(({ kind }) => kind !== 'unexplained' && kind !== 'prompt');
-    const [largest] = ranked(
-      groupBy(known, groupOf),
-      ([, parts]) => sum(parts, ({ tokens }) => tokens),
-      ([group]) => group,
-    );
-    if (!largest) return `${opening}; its client version does not record what they are.`;
-    return `${opening}; ${PART_GROUPS[largest[0]].toLowerCase()} take the most, about ${percent(sum(largest[1], ({ tokens }) => tokens) / lead.tokens)}.`;
-  },
+  answer: ({ startup: [lead] }) => startupAnswer(lead, lead ? `in ${baseName(lead.project)}` : 'at all'),
   findings: ({ startup: [lead] }) =>
     lead?.deferrableTokens
       ? [
@@ -174,28 +224,6 @@ export const startup: Audit<Data> = {
       rows: (data: Data) =>
         data.startup.flatMap((request) => heaviest(request).map((part) => ({ project: request.project, ...part }))),
       columns: { project: ['Project', 'project'], ...PART_COLUMNS },
-    }),
-    subagentStartupParts: table({
-      caption: 'Parts of the first request, heaviest first',
-      empty: 'No subagent made a fresh first request in this period.',
-      rows: (data: Data) =>
-        data.subagentStartup.flatMap((request) =>
-          heaviest(request).map((part) => ({ agentType: request.agentType, ...part })),
-        ),
-      columns: { agentType: ['Agent type', 'text'], ...PART_COLUMNS },
-    }),
-    subagentStartup: table({
-      caption: 'First request per subagent type',
-      empty: 'No subagent made a fresh first request in this period.',
-      rows: (data: Data) => data.subagentStartup,
-      columns: {
-        agentType: ['Agent type', 'text'],
-        tokens: ['Typical, tokens', 'number'],
-        medianTokens: ['Median', 'number'],
-        samples: ['Runs', 'number'],
-        savedTokens: ['Plan saves', 'number'],
-        model: ['Model', 'text'],
-      },
     }),
   },
 };

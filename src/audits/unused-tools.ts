@@ -21,9 +21,12 @@ export const unusedTools: Audit<Data> = {
       return `${list(names, 6)}: ${counted(
         sum(unused, ({ schemaChars }) => schemaChars),
         'character',
-      )} of schema went out with every request, and no call came back.`;
-    return inState(data, 'unknown').length > 0
-      ? 'These transcripts do not record which tools were loaded, so it cannot be told.'
+      )} of schema, sent with every request of the sessions that loaded ${unused.length > 1 ? 'them' : 'it'}, and no call came back.`;
+    if (inState(data, 'unknown').length > 0 || data.tools.every(({ loadedSessions }) => loadedSessions === 0))
+      return 'It cannot be told: the transcripts of this period do not record which tools were loaded.';
+    const off = inState(data, 'denied').filter(({ loadedSessions }) => loadedSessions > 0);
+    return off.length > 0
+      ? `Nothing more: your settings now switch off ${list(off.map(({ name }) => name))}, which went unused.`
       : 'Nothing: every tool whose schema is sent has been called.';
   },
   tables: {

@@ -33,7 +33,6 @@ export async function hookRuns({ db, shown }: Scope) {
       sql<number>`total(durationMs * isSlowest)`.as('blockingMs'),
       listOf('durationMs').as('durations'),
       listOf('subject', 'distinct').as('subjects'),
-      listOf('transcriptId', 'distinct').as('transcriptIds'),
     ])
     .groupBy(['event', 'commandDigest'])
     .execute();
@@ -41,6 +40,5 @@ export async function hookRuns({ db, shown }: Scope) {
     ...row,
     durations: JSON.parse(row.durations) as number[],
     subjects: JSON.parse(row.subjects) as string[],
-    transcriptIds: JSON.parse(row.transcriptIds) as number[],
   }));
 }

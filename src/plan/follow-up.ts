@@ -1,7 +1,7 @@
 import type { Inquiry } from '../evidence/evidence.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { appliedActions } from '../store/decisions.ts';
-import { groupBy, memoize } from '../support/collections.ts';
+import { count, groupBy, memoize } from '../support/collections.ts';
 import { realPathOf } from '../support/write-whole.ts';
 import { type Action, identityOf } from './action.ts';
 import type { Applied } from './action-kind.ts';
@@ -14,7 +14,9 @@ export interface AppliedAction {
   action: Action;
 }
 
-export type FollowUp = AppliedAction & Outcome & SpendChange;
+export type FollowUp = AppliedAction & Outcome & SpendChange & { sessionsSince: number };
+
+const sessionsIn = memoize((transcripts: Transcript[]) => count(transcripts, ({ kind }) => kind === 'session'));
 
 /** Judges each applied action by the conversations that began after it, newest action first. */
 export async function followUps(evidence: Inquiry): Promise<FollowUp[]> {
@@ -44,7 +46,13 @@ export async function followUps(evidence: Inquiry): Promise<FollowUp[]> {
     const inProject = byFile.get(real(action.file)) ?? (kindOf(action).isStartup ? [] : all);
     const reached = action.project === null ? all : inProject;
     const own = { action, ...split(reached)(appliedAt) };
-    results.push({ appliedAt, action, ...(await kindOf(action).followUp(own, evidence)), ...spendChange(own) });
+    results.push({
+      appliedAt,
+      action,
+      sessionsSince: sessionsIn(own.after),
+      ...(await kindOf(action).followUp(own, evidence)),
+      ...spendChange(own),
+    });
   }
   return results;
 }

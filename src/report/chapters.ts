@@ -1,4 +1,5 @@
-import { ALL_AUDITS } from '../audits/result.ts';
+import type { Audit } from '../audits/audit.ts';
+import { ALL_AUDITS, type AuditData } from '../audits/result.ts';
 
 interface Chapter {
   /** Also the name of its picture, in `templates/chapters`. */
@@ -15,14 +16,14 @@ const CHAPTERS: Chapter[] = [
     sections: ['advice', 'unused-tools', 'tools', 'extensions', 'server-costs', 'profiles'],
   },
   { id: 'startup', title: 'Startup', sections: ['startup'] },
-  { id: 'subagents', title: 'Subagents', sections: ['subagents'] },
+  { id: 'subagents', title: 'Subagents', sections: ['subagents', 'subagent-startup'] },
   { id: 'spend', title: 'Spend', sections: ['spend', 'windows', 'heavy-results', 'sessions'] },
   { id: 'friction', title: 'Friction', sections: ['time', 'hooks', 'failures', 'habits', 'settings'] },
   { id: 'coverage', title: 'Coverage', sections: ['coverage'] },
 ];
 
-/** What has changed belongs to the verdict, above the chapters. */
-const IN_VERDICT = ['follow-up'];
+/** What has changed, and what is waiting, belong to the verdict, above the chapters. */
+const IN_VERDICT = ['follow-up', 'waiting'];
 
 export function chapters(): Chapter[] {
   const placed = [...IN_VERDICT, ...CHAPTERS.flatMap(({ sections }) => sections)];
@@ -31,5 +32,4 @@ export function chapters(): Chapter[] {
   return CHAPTERS;
 }
 
-export const questionOf = (section: string): string | undefined =>
-  ALL_AUDITS.find(({ id }) => id === section)?.question;
+export const auditOf = (section: string): Audit<AuditData> | undefined => ALL_AUDITS.find(({ id }) => id === section);

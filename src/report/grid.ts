@@ -2,7 +2,15 @@ import type { Table } from '../audits/audit.ts';
 import { type Cell, cellOf, NUMERIC_FORMATS } from './cells.ts';
 
 /** These keep the page small on any history. `query` has every row, and the page says so. */
-export const LIMITS = { rows: 500, sessions: 500, treeRuns: 40, gridProjects: 8, filesAtOnce: 5 };
+export const LIMITS = {
+  rows: 500,
+  sessions: 500,
+  treeRuns: 40,
+  gridProjects: 8,
+  agentTypes: 6,
+  agentParts: 60,
+  filesAtOnce: 5,
+};
 
 /** A table, ready to print. */
 export interface Grid {

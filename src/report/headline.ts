@@ -29,3 +29,10 @@ export function filterOptions({ coverage: { filter } }: AuditResult): string[] {
   ];
   return options.flatMap((option) => option || []);
 }
+
+/** What the filters govern, or null without any. */
+export function filterNote(result: AuditResult): string | null {
+  const options = filterOptions(result);
+  if (options.length === 0) return null;
+  return `Figures and examples follow ${options.join(' ')}. Which changes are advised, and the evidence for them, rest on all stored history in every project.`;
+}

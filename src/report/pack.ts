@@ -1,9 +1,10 @@
 import type { AuditResult } from '../audits/result.ts';
-import { startup } from '../audits/startup.ts';
+import { startupAnswer, unseenSentence } from '../audits/startup.ts';
 import type { Action } from '../plan/action.ts';
 import { editOf, isStartupAction } from '../plan/kinds/index.ts';
 import { groupBy, ranked, sumKnown, unique } from '../support/collections.ts';
 import { dateTime } from '../support/format.ts';
+import { projectNamer } from '../support/project-names.ts';
 import { filterOptions } from './headline.ts';
 import type { Choice, PageData, ProjectView } from './page-data.ts';
 
@@ -21,7 +22,7 @@ class Pool<Value> {
   }
 }
 
-function choicesOf(actions: readonly Action[], files: Pool<string>): Choice[] {
+function choicesOf(actions: readonly Action[], names: Pool<string>): Choice[] {
   const changeOf = (action: Action) => ({ edit: editOf(action), isFrontmatter: action.isFrontmatter });
   return [...groupBy(actions, ({ decision }) => decision)].map(([id, own]) => ({
     id,
@@ -29,13 +30,14 @@ function choicesOf(actions: readonly Action[], files: Pool<string>): Choice[] {
     isStartup: own.every(isStartupAction),
     writes: [...groupBy(own, (action) => JSON.stringify(changeOf(action))).values()].map((alike) => ({
       change: changeOf(alike[0] as Action),
-      files: alike.map(({ file }) => files.indexOf(file)),
+      files: alike.map(({ file }) => names.indexOf(file)),
     })),
   }));
 }
 
 function noteOn({
   project,
+  isMeasured,
   measuredAt,
   model,
   version,
@@ -44,7 +46,10 @@ function noteOn({
   listingBudget,
 }: FirstRequest): string {
   const sentences = [
-    `This is the first request of ${dateTime(measuredAt)} in ${project}, on ${model} and client ${version ?? 'unknown'}. Its total is measured, and its parts are estimated.`,
+    `This is the first request of ${dateTime(measuredAt)} in ${project}, on ${model} and client ${version ?? 'unknown'}.`,
+    isMeasured
+      ? 'Its total is measured, and its parts are estimated.'
+      : 'Its first message was unusually long, so a typical one stands in for it, and all its figures are estimated.',
     schemas === 'table' &&
       'That client records no tool schemas, so their sizes come from a table for its version, and its system prompt and CLAUDE.md are among the unexplained.',
     schemas === null && 'That client records little of what it loads, so most is unexplained.',
@@ -54,21 +59,32 @@ function noteOn({
   return sentences.filter(Boolean).join(' ');
 }
 
-function projectsOf(result: AuditResult, parts: Pool<PageData['parts'][number]>): ProjectView[] {
+function projectsOf(result: AuditResult, names: Pool<string>, parts: Pool<PageData['parts'][number]>): ProjectView[] {
   const requests = new Map(result.startup.map((request) => [request.project, request]));
   const sessions = groupBy(result.sessions, ({ project }) => project ?? '(unknown)');
+  const nameOf = projectNamer(sessions.keys());
   const views = unique([...requests.keys(), ...sessions.keys()]).map((project): ProjectView => {
     const request = requests.get(project);
     const own = sessions.get(project) ?? [];
     return {
       project,
-      sessions: own.length,
       usd: sumKnown(own, ({ usd }) => usd),
-      answer: startup.answer({ ...result, startup: request ? [request] : [] }),
+      answer: [
+        startupAnswer(request, `in ${nameOf(project)}`),
+        request?.unseenTokens && unseenSentence(request, result.coverage.filter.until !== null),
+      ]
+        .filter(Boolean)
+        .join(' '),
       request: request
         ? {
             note: noteOn(request),
-            tokens: request.tokens,
+            unseen:
+              request.unseenTokens > 0
+                ? {
+                    tokens: request.unseenTokens,
+                    decisions: request.unseenDecisions.map((decision) => names.indexOf(decision)),
+                  }
+                : null,
             listingBudget: request.listingBudget,
             parts: request.parts.map(({ tokens: _, ...part }) => parts.indexOf(part)),
             partTokens: request.parts.map(({ tokens }) => tokens),
@@ -84,24 +100,24 @@ function projectsOf(result: AuditResult, parts: Pool<PageData['parts'][number]>)
 }
 
 export function packPageData(result: AuditResult, command: string): PageData {
-  const files = new Pool<string>();
+  const names = new Pool<string>();
   const parts = new Pool<PageData['parts'][number]>();
-  const projects = projectsOf(result, parts);
+  const projects = projectsOf(result, names, parts);
   const denials = result.actions.filter(({ kind }) => kind === 'deny-tool');
   return {
     command,
     query: [command, ...filterOptions(result), 'query'].join(' '),
-    choices: choicesOf(result.actions, files),
+    choices: choicesOf(result.actions, names),
     denials: choicesOf(
       denials.map((action) => ({ ...action, bySwitch: false })),
-      files,
+      names,
     ),
     projects,
     leadProject: Math.max(
       0,
       projects.findIndex(({ project }) => project === result.startup[0]?.project),
     ),
-    files: files.values,
+    names: names.values,
     parts: parts.values,
   };
 }

@@ -9,7 +9,8 @@ export interface PageData {
   command: string;
   /** The command that prints a table under this report's filters. */
   query: string;
-  files: string[];
+  /** Of files and of decisions. */
+  names: string[];
   parts: Omit<PlannedPart, 'tokens'>[];
   /** One a tick. */
   choices: Choice[];
@@ -32,13 +33,13 @@ export interface Choice {
 
 export interface ProjectView {
   project: string;
-  sessions: number;
   usd: number | null;
   answer: string;
   /** Null where no session of the period made a fresh first request. */
   request: {
     note: string;
-    tokens: number;
+    /** What has been switched off since, and the tokens that this takes off. */
+    unseen: { decisions: number[]; tokens: number } | null;
     listingBudget: number | null;
     parts: number[];
     partTokens: number[];

@@ -56,7 +56,7 @@ export function fileCount(chosen: readonly Choice[]): number {
 /** What to merge by hand. Files that get the same text share one entry. */
 export function snippetsFor(data: PageData, chosen: readonly Choice[]): { files: string[]; text: string }[] {
   const changes = chosen.flatMap(({ writes }) =>
-    writes.flatMap(({ change, files }) => files.map((index) => ({ ...change, file: data.files[index] as string }))),
+    writes.flatMap(({ change, files }) => files.map((index) => ({ ...change, file: data.names[index] as string }))),
   );
   const snippets = [...groupBy(changes, ({ file }) => file).values()].flatMap((own) => snippetsOf(own));
   return [...groupBy(snippets, ({ text }) => text)].map(([text, alike]) => ({

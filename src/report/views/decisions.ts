@@ -10,7 +10,9 @@ const decisionsById = memoize(({ decisions }: AuditResult) => groupBy(decisions,
 function savingOf({ savedChars, savedUsd, savedUsdWithHaiku }: Decision): string {
   const savings = [
     savedChars !== null && `${counted(savedChars, 'character')} a request`,
-    savedUsd === null ? 'an unpriced amount over the period' : `${usd(savedUsd)} over the period at list price`,
+    savedUsd === null
+      ? 'no dollars that can be priced in this period'
+      : `${usd(savedUsd)} over the period at list price`,
     savedUsdWithHaiku !== null && `or ${usd(savedUsdWithHaiku)} with Haiku (--model haiku)`,
   ];
   return `Saves ${savings.filter(Boolean).join(', ')}.`;

@@ -29,13 +29,19 @@ export function startupStacks(data: PageData, request: Packed, ticked: ReadonlyS
     }));
     return Object.keys(PART_GROUPS).map((wanted) => sum(left, ({ group, tokens }) => (group === wanted ? tokens : 0)));
   };
-  const isCut = startup.parts.some(({ removedBy, trimmedBy }) => removedBy ?? trimmedBy);
-  return stacksOf(
-    PART_GROUPS,
-    { now: withOnly(new Set()), ...(isCut && { ticked: withOnly(ticked) }) },
-    number,
-    ' tokens',
+  const applied = new Set(request.unseen?.decisions.map((index) => data.names[index] as string));
+  const [now, predicted] = [withOnly(new Set()), withOnly(applied)];
+  // An older client's tools that are off are among the unexplained, which comes last.
+  const unplaced = (request.unseen?.tokens ?? 0) - sum(now, (tokens) => tokens) + sum(predicted, (tokens) => tokens);
+  const less = (amounts: number[]): number[] => amounts.with(-1, Math.max(0, (amounts.at(-1) ?? 0) - unplaced));
+  const isCut = startup.parts.some(({ removedBy = [], trimmedBy = [] }) =>
+    [...removedBy, ...trimmedBy].some((id) => !applied.has(id)),
   );
+  const bars = {
+    ...(request.unseen ? { before: now, predicted: less(predicted) } : { now }),
+    ...(isCut && { ticked: less(withOnly(new Set([...applied, ...ticked]))) }),
+  };
+  return stacksOf(PART_GROUPS, bars, number, ' tokens');
 }
 
 export function partsGrid(data: PageData, request: Packed): Grid {

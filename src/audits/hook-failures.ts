@@ -1,0 +1,53 @@
+import { presentName } from '../catalog/tools.ts';
+import type { History } from '../evidence/history.ts';
+import type { CallTotal } from '../gather/call-totals.ts';
+import type { HookInProject } from '../gather/hook-projects.ts';
+import { count, groupBy, sum } from '../support/collections.ts';
+
+export const MIN_RUNS = 3;
+/** After this many chances with no failure, a hook has been mended. */
+const MENDED_AFTER = 10;
+
+/** The projects in which a hook mostly fails, and how often it does there. */
+export interface Failing {
+  projects: HookInProject[];
+  failures: number;
+  /** Its runs there. Those that left no record are counted from what should have set it off. */
+  chances: number;
+}
+
+/**
+ * A hook that succeeds silently leaves no record, so failures alone do not show how often it fails. They are set
+ * against the calls, or else the sessions, that should have set it off. One project's broken copy is judged on its own.
+ */
+export function failureJudge(
+  { shown }: History,
+  calls: readonly CallTotal[],
+): (subjects: readonly string[], projects: readonly HookInProject[]) => Failing | null {
+  const transcriptsIn = groupBy(shown.transcripts, ({ project }) => project);
+  const callsIn = groupBy(calls, ({ transcriptId }) => transcriptId);
+
+  return (subjects, projects) => {
+    const tools = new Set(subjects.map(presentName));
+    function chancesSince({ event, project }: HookInProject, time: number): number {
+      const peers = (transcriptsIn.get(project) ?? []).filter(({ startedAt }) => startedAt >= time);
+      if (!event.includes('ToolUse')) return count(peers, ({ kind }) => kind === 'session');
+      const totals = peers.flatMap(({ id }) => callsIn.get(id) ?? []).filter(({ tool }) => tools.has(tool));
+      return sum(totals, (total) => (event.endsWith('Failure') ? total.failures : total.calls - total.failures));
+    }
+    const judged = projects.map((row) => ({ row, chances: Math.max(row.runs, chancesSince(row, row.since)) }));
+    const isMostly = (some: typeof judged): boolean => {
+      const failures = sum(some, ({ row }) => row.failures);
+      return failures >= MIN_RUNS && failures > sum(some, ({ chances }) => chances) / 2;
+    };
+    const failing = isMostly(judged) ? judged : judged.filter((one) => isMostly([one]));
+    const lastFailedAt = Math.max(...failing.map(({ row }) => row.lastFailedAt ?? 0));
+    if (failing.length === 0 || sum(failing, ({ row }) => chancesSince(row, lastFailedAt + 1)) >= MENDED_AFTER)
+      return null;
+    return {
+      projects: failing.map(({ row }) => row).filter(({ failures }) => failures > 0),
+      failures: sum(failing, ({ row }) => row.failures),
+      chances: sum(failing, ({ chances }) => chances),
+    };
+  };
+}

@@ -1,0 +1,61 @@
+import { baseName, counted, duration, list, number, percent } from '../support/format.ts';
+import type { Finding } from './audit.ts';
+import { MIN_RUNS } from './hook-failures.ts';
+import type { HookRow } from './hooks.ts';
+
+const SLOW = { p50Ms: 1000, blockingMs: 60_000 };
+/** For other events, what should have set a hook off is known only by the session. */
+const COUNTABLE_EVENT = /ToolUse|^(?:Stop|SessionStart|SessionEnd)$/;
+const EXIT_CODES: Partial<Record<number, string>> = {
+  126: 'Exit code 126 means that the script is not executable.',
+  127: 'Exit code 127 means that the shell did not find the program or script.',
+};
+
+const nameOf = ({ matcher, event }: HookRow): string =>
+  `The ${matcher && event.includes('ToolUse') ? matcher : event} hook`;
+
+const whereOf = ({ projects }: HookRow): string => `in ${list(projects.map(baseName), 3)}`;
+
+const locationsOf = ({ settingsFile, file, line, gone }: HookRow, example: string): Finding['locations'] => ({
+  'Set in': { file: settingsFile },
+  [example]: { file, line, gone },
+});
+
+function failingFinding(hook: HookRow, { failures, chances }: NonNullable<HookRow['failing']>): Finding {
+  const { event, label, exitCode, timeouts, alwaysFails } = hook;
+  const isCountable = COUNTABLE_EVENT.test(event);
+  const how = exitCode ? `exit ${exitCode}` : timeouts > 0 ? 'timed out' : 'exit code not recorded';
+  const often = alwaysFails ? 'every time' : `${percent(failures / chances)} of the time`;
+  return {
+    title: `${nameOf(hook)} ${isCountable ? `fails ${often}` : 'keeps failing'}`,
+    evidence: `${event}: ${label} ${whereOf(hook)}; ${how}`,
+    unit: 'faults',
+    value: failures,
+    impact: isCountable ? `${number(failures)} of ${counted(chances, 'run')}` : counted(failures, 'failed run'),
+    advice: [
+      EXIT_CODES[exitCode ?? 0] ?? 'Run its command by hand to see why.',
+      'Mend or remove it: when it fails, what it is meant to guard or do does not happen.',
+    ].join(' '),
+    locations: locationsOf(hook, 'A failed run'),
+  };
+}
+
+export function hookFindings(hook: HookRow): Finding[] {
+  const { state, failing, label, runs, p50Ms, blockingMs } = hook;
+  if (state !== 'active') return [];
+  if (failing) return [failingFinding(hook, failing)];
+  if (runs < MIN_RUNS || p50Ms === null || p50Ms < SLOW.p50Ms || blockingMs === null || blockingMs < SLOW.blockingMs)
+    return [];
+  return [
+    {
+      title: `${nameOf(hook)} is slow`,
+      evidence: `${label} takes ${duration(p50Ms)} a run ${whereOf(hook)}`,
+      unit: 'ms',
+      value: blockingMs,
+      impact: `${duration(blockingMs)} of waiting`,
+      advice:
+        'If nothing depends on its result, set "async": true on it. Otherwise narrow its matcher or make it faster.',
+      locations: locationsOf(hook, 'A run'),
+    },
+  ];
+}

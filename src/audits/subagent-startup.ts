@@ -1,0 +1,41 @@
+import { about, counted } from '../support/format.ts';
+import { type Audit, table } from './audit.ts';
+import { type Data, heaviest, PART_COLUMNS, startup } from './startup.ts';
+
+const NO_STARTS = 'No subagent made a fresh first request in this period.';
+
+/** A second question about the data of `startup`. */
+export const subagentStartup: Audit<Data> = {
+  id: 'subagent-startup',
+  question: 'What does each type of subagent load?',
+  gathers: startup.gathers,
+  run: startup.run,
+  answer: ({ subagentStartup: [commonest] }) =>
+    commonest
+      ? `The commonest, ${commonest.agentType}, started at about ${about(commonest.medianTokens ?? commonest.tokens)} tokens at the median of ${counted(commonest.samples, 'run')}.`
+      : NO_STARTS,
+  tables: {
+    subagentStartup: table({
+      caption: 'First request per subagent type',
+      empty: NO_STARTS,
+      rows: (data: Data) => data.subagentStartup,
+      columns: {
+        agentType: ['Agent type', 'text'],
+        tokens: ['Typical, tokens', 'number'],
+        medianTokens: ['Median', 'number'],
+        samples: ['Runs', 'number'],
+        savedTokens: ['Startup actions save', 'number'],
+        model: ['Model', 'text'],
+      },
+    }),
+    subagentStartupParts: table({
+      caption: 'Parts of the first request, heaviest first',
+      empty: NO_STARTS,
+      rows: (data: Data) =>
+        data.subagentStartup.flatMap((request) =>
+          heaviest(request).map((part) => ({ agentType: request.agentType, ...part })),
+        ),
+      columns: { agentType: ['Agent type', 'text'], ...PART_COLUMNS },
+    }),
+  },
+};

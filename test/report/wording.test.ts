@@ -1,0 +1,139 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Home, skillFile, TOOLS } from '../support/home.ts';
+
+const LOADED = { tools: { ...TOOLS, Workflow: 5000, ListAgents: 2000 } };
+const FAILED = { type: 'hook_non_blocking_error', exitCode: 127 };
+const later = (minutes = 1) => ({ startedAt: Date.now() + minutes * 60_000 });
+const hookOn = (event, matcher, command) => ({
+  hooks: { [event]: [{ matcher, hooks: [{ type: 'command', command }] }] },
+});
+const about = (tokens) => Number(tokens.toPrecision(3)).toLocaleString('en-US');
+
+test('after an apply and before any session, the report says so and gives the predicted size', () => {
+  const home = new Home().days(20, LOADED);
+  const [{ tokens, savedTokens }] = home.audit().startup;
+  home.ok('apply', '--yes');
+  const { verdict, answers } = home.audit();
+  expect(verdict).toContain(
+    `started at ${about(tokens)} tokens. Applied, not yet seen in a session: the next should start at about ${about(tokens - savedTokens)}.`,
+  );
+  expect([answers['follow-up'], answers.advice]).toEqual(
+    Array(2).fill(expect.stringMatching(/^Applied, not yet seen/)),
+  );
+  expect(answers['unused-tools']).toContain('now switch off Workflow and ListAgents');
+  expect(home.ok()).not.toContain('Next:');
+
+  // A later session that loads the tools all the same has seen it, to no effect.
+  expect(JSON.stringify(home.days(1, LOADED, undefined, later()).audit())).not.toContain('not yet seen');
+  expect(home.audit('--until', '2026-11-20').verdict).toContain('With today’s settings it would start at');
+});
+
+test('on a client that records no schemas, the prediction comes from the action', () => {
+  const home = new Home().days(20, { deferred: ['WebFetch'] }, undefined, { version: '2.1.196' });
+  const [{ savedTokens }] = home.audit().startup;
+  home.ok('apply', '--yes');
+  expect(savedTokens).toBeGreaterThan(1000);
+  expect(Math.abs(home.audit().startup[0].unseenTokens - savedTokens)).toBeLessThanOrEqual(5);
+});
+
+test('a short history says what is waiting, what it would save and what remains, and gives no false reason', () => {
+  const home = new Home().days(3, LOADED);
+  const { verdict, answers, waiting } = home.audit();
+  const tokens = waiting.reduce((total, { savedTokens }) => total + savedTokens, 0);
+  expect(verdict).toContain(`${about(tokens)} of them are unused so far`);
+  expect(verdict).toContain('17 more sessions and 12 more days');
+  expect(answers.waiting).toMatch(/^2 changes are waiting, and would have saved up to \$0\.\d\d.*17 more sessions/);
+  expect(answers.profiles).toBe('Nothing: it takes two projects to compare.');
+  expect(home.ok()).not.toMatch(/Next:|apply/);
+});
+
+test('the profiles give the reason that holds', () => {
+  const home = new Home().write({ '.claude/skills/billing/SKILL.md': skillFile() });
+  const loaded = { tools: TOOLS, skills: { billing: 300 } };
+  home
+    .days(3, loaded, (session) => session.call('Skill', { skill: 'billing' }))
+    .days(3, loaded, undefined, { project: 'shop' });
+  expect(home.audit().answers.profiles).toMatch(/1 with under 10 sessions or 14 days of history\.$/);
+  home.days(13, loaded, undefined, { project: 'shop', from: 3 });
+  rmSync(home.path('code/shop'), { recursive: true });
+  expect(home.audit().answers.profiles).toMatch(/: 1 whose folder is not here\.$/);
+});
+
+test('what the transcripts do not record is never an all-clear', () => {
+  const home = new Home().days(25, {}, (session) => session.hook('Stop', 'check', 5, { durationMs: undefined }), {
+    version: '1.0.50',
+  });
+  const { verdict, answers } = home.audit();
+  expect([verdict, answers.advice, answers['unused-tools']]).toEqual(
+    Array(3).fill(expect.stringContaining('cannot be told')),
+  );
+  expect(answers.hooks).toContain('a time that is not recorded');
+  expect(new Home().days(25, { tools: TOOLS }, (session) => session.call('Bash').call('Read')).audit().verdict).toMatch(
+    /Nothing worth changing\.$/,
+  );
+});
+
+test('a hook that fails four times in five is a finding, with its project, file, exit code and an example', () => {
+  const home = new Home().write({
+    'code/api/.claude/settings.json': hookOn('PreToolUse', 'Write', './guard.sh'),
+    'code/shop/.claude/settings.json': hookOn('PreToolUse', 'Write', './guard.sh'),
+  });
+  const write = (failures) => (session) => {
+    for (let index = 0; index < 5; index += 1) {
+      session.call('Write');
+      session.hook('PreToolUse:Write', './guard.sh', 2, index < failures ? FAILED : { exitCode: 0 });
+    }
+  };
+  // The same command works in a busier project.
+  home.days(9, { tools: TOOLS }, write(0)).days(2, { tools: TOOLS }, write(4), { project: 'shop' });
+  const [finding, ...others] = home.audit().findings.filter(({ section }) => section === 'hooks');
+  expect([finding, others]).toMatchObject([
+    {
+      title: 'The Write hook fails 80% of the time',
+      evidence: 'PreToolUse: guard.sh (Write) in shop; exit 127',
+      impact: '8 of 10 runs',
+      locations: { 'Set in': { file: home.path('code/shop/.claude/settings.json') } },
+    },
+    [],
+  ]);
+  const { file, line } = finding.locations['A failed run'];
+  const row = JSON.parse(home.read(file.slice(home.dir.length)).split('\n')[line - 1]);
+  expect([row.cwd, row.attachment.exitCode]).toEqual([home.path('code/shop'), 127]);
+  expect(JSON.stringify(home.audit('--redact').findings)).not.toMatch(/shop|guard|home-/);
+
+  home.days(1, { tools: TOOLS }, write(0), { project: 'shop', from: 20 });
+  expect(home.audit().findings[0].title).toBe('The Write hook fails 53% of the time');
+});
+
+test('a hook that has stopped failing is no finding', () => {
+  const home = new Home().write({ '.claude/settings.json': hookOn('PreToolUse', 'Write', './guard.sh') });
+  home.days(30, { tools: TOOLS }, (session) => session.call('Write').hook('PreToolUse:Write', './guard.sh', 2, FAILED));
+  const titles = () => home.audit().findings.map(({ title }) => title);
+  expect(titles()).toContain('The Write hook fails every time');
+  home.days(10, { tools: TOOLS }, (session) => session.call('Write'), { from: 30 });
+  expect(titles().join()).not.toContain('hook');
+});
+
+test('an example comes from a file that exists while there is one, and is then marked as gone', () => {
+  const home = new Home();
+  const sessions = [0, 1].map((day) =>
+    home
+      .session({ day })
+      .prompt('Go.')
+      .call('Bash', { command: 'sleep 30' }, { isError: true })
+      .hook('Stop', 'check', 5, FAILED),
+  );
+  const examples = () => {
+    const { failures, habits, hooks } = home.audit();
+    return [failures, habits, hooks].map(([{ file, gone }]) => [file, gone]);
+  };
+  const [older, newer] = sessions.map((session) => home.save(session).fileOf(session));
+  expect(examples()).toEqual(Array(3).fill([newer, false]));
+  rmSync(newer);
+  expect(examples()).toEqual(Array(3).fill([older, false]));
+  rmSync(older);
+  expect(examples()).toEqual(Array(3).fill([newer, true]));
+  home.ok('--out', 'report.html');
+  expect(home.read('report.html').match(/<em>gone<\/em>/g).length).toBeGreaterThanOrEqual(3);
+});
