@@ -19,7 +19,7 @@ export function effectOfMend(file: string, { path: key, value, renameTo }: Edit)
       loses: 'Claude looks a deferred tool up before it first uses it, which takes one more request.',
       cuts: ({ kind, name }) => kind === 'tool' && (DEFERRED_BY_TOOL_SEARCH.has(name) || isMcpTool(name)),
       addsChars: TOOL_SEARCH_CHARS,
-      shows: ({ loadout }) => loadout.kinds.has('deferred'),
+      shows: ({ loadout }) => loadout.parts.some(({ kind, name }) => kind === 'tool' && name === 'ToolSearch'),
     };
   if (key.includes(WORKFLOW_GUIDE))
     return {

@@ -46,7 +46,7 @@ export const CHECKED_KEYS: ReadonlyMap<string, Check> = new Map<string, Check>([
     keys.map((key) => [key, KINDS[kind as keyof typeof KINDS]] as const),
   ),
   ...Object.entries(schema.voidFileUnlessOneOf).map(([key, allowed]) => [key, oneOf(allowed)] as const),
-  ...GUARD_EVENTS.map((event) => [`hooks.${event}`, areHooks] as const),
+  ...GUARD_EVENTS.map((event) => [`hooks.${event}`, (groups: unknown) => areHooks(groups ?? [])] as const),
   [
     'attribution',
     (value, version) => isObject(value) || (isFlag(value) && currentClientHas(version, 'attributionFlag')),
