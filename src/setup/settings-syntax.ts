@@ -12,7 +12,7 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }
 
-function syntaxProblem(text: string): SettingsProblem {
+export function syntaxProblem(text: string): SettingsProblem {
   if (text.includes('\0')) return { line: 1, reason: 'it is not saved as UTF-8' };
   const errors: ParseError[] = [];
   parseTree(text, errors, { disallowComments: true });

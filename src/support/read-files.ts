@@ -2,7 +2,10 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { isMissing } from './errors.ts';
 import { asObject, type JsonObject, parseJson } from './json.ts';
 
-const utf8 = new TextDecoder();
+/** The client also reads what Windows PowerShell writes: UTF-16 with a byte order mark. */
+function decode(bytes: Buffer): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+}
 
 export function isFolder(path: string): boolean {
   try {
@@ -16,7 +19,7 @@ export function isFolder(path: string): boolean {
 export function readText(path: string): string | undefined {
   try {
     // Most files that are asked for are not there, and an exception costs more than a look.
-    return statSync(path, { throwIfNoEntry: false }) && utf8.decode(readFileSync(path));
+    return statSync(path, { throwIfNoEntry: false }) && decode(readFileSync(path));
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw error;

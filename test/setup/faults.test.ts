@@ -62,6 +62,8 @@ test('keys that do nothing in agents, skills and rules are told, and mended only
     '.claude/agents/a.md': agentFile('a', 'allowed-tools: Read, Bash(git diff *)\n'),
     '.claude/agents/both.md': agentFile('both', 'allowed-tools: Read\ntools: Read\n'),
     '.claude/agents/foreign.md': agentFile('foreign', 'allowedTools: [view, search]\n'),
+    '.claude/agents/late.md': `\n${agentFile('late')}`,
+    'code/api/.mcp.json': '{"mcpServers": {},\n}',
     '.claude/agents/lower.md': agentFile('lower', 'tools: read, Bash\n'),
     '.claude/agents/mute.md': '---\nname: mute\n---\n',
     '.claude/agents/README.md': 'Notes.',
@@ -70,8 +72,10 @@ test('keys that do nothing in agents, skills and rules are told, and mended only
     'code/api/.claude/rules/deep/ts.md': '---\r\nglobs: *.ts\r\n---\r\n',
   });
   expect(result.weakSettings.map(({ file, line, reason }) => `${file.split('/').at(-1)}:${line} ${reason}`)).toEqual([
+    '.mcp.json:1 servers-ignored',
     'a.md:3 misplaced-key',
     'foreign.md:3 misplaced-key',
+    'late.md:1 late-frontmatter',
     'lower.md:3 wrong-case',
     'mute.md:2 agent-skipped',
     'SKILL.md:2 misplaced-key',

@@ -104,6 +104,11 @@ test('a flag under attribution voids the file for a client that is too old for i
   expect(workflowState(home, { version: '2.1.270' })).toBe('loaded-unused');
 });
 
+test('settings in UTF-16, as Windows PowerShell writes them, hold', () => {
+  const text = Buffer.from('\uFEFF{"disableWorkflows":true}', 'utf16le');
+  expect(workflowState(new Home().write({ '.claude/settings.json': text }))).toBe('denied');
+});
+
 describe('local settings at the top of a repository', () => {
   const repository = () =>
     new Home().write({ 'code/.git/HEAD': '', 'code/.claude/settings.local.json': { disableWorkflows: true } });

@@ -74,6 +74,8 @@ const REASONS = {
     'Does nothing: the client skips a malformed entry, and reads the rest of the file.',
   ],
   'misplaced-key': ['does-nothing', 'Does nothing: the client does not read this key here.'],
+  'late-frontmatter': ['does-nothing', 'Does nothing: frontmatter is read only if it starts on the first line.'],
+  'servers-ignored': ['does-nothing', 'The client starts none of the servers in this file.'],
   'agent-skipped': ['does-nothing', 'The client does not load this agent.'],
 } as const satisfies Record<string, readonly [Effect, string]>;
 

@@ -60,6 +60,7 @@ export function faultsInFrontmatter(file: string, kind: DefinitionKind, version:
   const text = readTextOrNothing(file) ?? '';
   const at = (key: string, reason: Reason, more: Partial<Fault>): Fault =>
     fault({ file, line: lineAt(text, findField(text, key)?.offset ?? 0), key, reason, ...more });
+  if (/^\s/.test(text) && fieldNames(text.trimStart()).length > 0) return [at('frontmatter', 'late-frontmatter', {})];
   const keys = fieldNames(text);
   const misplaced = keys.flatMap((key) => {
     const meant = meantKey(kind, key);

@@ -4,10 +4,11 @@ import { COMPACTION } from '../../catalog/compaction.ts';
 import { miscasedTool } from '../../catalog/tools.ts';
 import { number } from '../../support/format.ts';
 import { asArray, asObject, isObject, parseJson } from '../../support/json.ts';
+import { readTextOrNothing } from '../../support/read-files.ts';
 import { isValidWindow } from '../compaction.ts';
 import type { SettingsFile } from '../settings.ts';
 import { areHooks, invalidValues, unquoted, valueAt } from '../settings-schema.ts';
-import { lineOf } from '../settings-syntax.ts';
+import { lineOf, type SettingsProblem, syntaxProblem } from '../settings-syntax.ts';
 import { type Fault, fault, type Reason } from './fault.ts';
 
 /** A fault at a key of a settings file, or at a member of the list there. */
@@ -18,14 +19,14 @@ export function faultAt(file: SettingsFile, path: (string | number)[], reason: R
   return file.level === 'managed' ? { ...found, mend: null } : found;
 }
 
-function whyIgnored(file: SettingsFile, version: string | null): Fault[] {
+const worded = ({ line, reason }: SettingsProblem): Partial<Fault> => ({
+  line,
+  detail: `${reason.replace(/^it/, 'It')}.`,
+});
+
+function whyIgnored(file: SettingsFile, problem: SettingsProblem, version: string | null): Fault[] {
   const invalid = invalidValues(asObject(parseJson(file.text)), version);
-  if (invalid.length === 0) {
-    const { line = null, reason = '' } = file.problem ?? {};
-    return [
-      fault({ file: file.path, line, key: '', reason: 'file-ignored', detail: `${reason.replace(/^it/, 'It')}.` }),
-    ];
-  }
+  if (invalid.length === 0) return [fault({ file: file.path, key: '', reason: 'file-ignored', ...worded(problem) })];
   return invalid.map(({ key, path, meant }) =>
     faultAt(file, path, 'file-ignored', {
       key,
@@ -105,7 +106,7 @@ function skippedHooks(file: SettingsFile): Fault[] {
 
 /** What the client does not read in one settings file, whatever the others say. */
 export function faultsInFile(file: SettingsFile, version: string | null): Fault[] {
-  if (file.problem) return whyIgnored(file, version);
+  if (file.problem) return whyIgnored(file, file.problem, version);
   return [
     ...ignoredValues(file),
     ...misplacedKeys(file),
@@ -117,4 +118,11 @@ export function faultsInFile(file: SettingsFile, version: string | null): Fault[
         : faultAt(file, ['deniedMcpServers', index], 'malformed-entry', { detail: 'Write {"serverName": "…"}.' }),
     ),
   ];
+}
+
+/** A `.mcp.json` is strict JSON too. */
+export function faultsInServers(file: string): Fault[] {
+  const text = readTextOrNothing(file) ?? '';
+  if (text.trim() === '' || isObject(parseJson(text))) return [];
+  return [fault({ file, key: 'mcpServers', reason: 'servers-ignored', ...worded(syntaxProblem(text)) })];
 }

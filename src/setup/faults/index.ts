@@ -9,7 +9,7 @@ import { listSetting } from '../settings.ts';
 import { CHECKED_KEYS } from '../settings-schema.ts';
 import { type Fault, fault } from './fault.ts';
 import { type DefinitionKind, faultsInFrontmatter, KEYS } from './frontmatter.ts';
-import { faultsInFile } from './in-file.ts';
+import { faultsInFile, faultsInServers } from './in-file.ts';
 import { repeatedInstructions } from './instructions.ts';
 import { type Seen, weakSwitches } from './switches.ts';
 import { weakVariables } from './variables.ts';
@@ -67,6 +67,9 @@ export function findFaults(
       faultsInFile(file, installation.everywhere.version),
     ),
     ...profiles.flatMap((profile) => [...weakSwitches(profile, seen), ...weakVariables(profile)]),
+    ...unique(profiles.flatMap(({ folders }) => folders)).flatMap((folder) =>
+      faultsInServers(path.join(folder, '.mcp.json')),
+    ),
     ...faultsInDefinitions(installation, profiles),
     ...faultsInInstructions(installation.configDir, profiles),
   ];
