@@ -3,7 +3,7 @@ import { isTopTier, type Model, parseModel, satisfies } from '../catalog/models.
 import type { RunWork } from '../gather/run-work.ts';
 import type { Agent } from '../setup/definitions.ts';
 import type { Profile } from '../setup/inventory.ts';
-import { isSwitchedOn, variable } from '../setup/settings.ts';
+import { forcesSubagentModel, variable } from '../setup/settings.ts';
 import { memoize } from '../support/collections.ts';
 import type { History } from './history.ts';
 import type { Transcript } from './transcript.ts';
@@ -33,10 +33,6 @@ const LONG_ANSWER_CHARS = 2000;
 
 export function agentTypeOf({ agentType, spawn }: Transcript): string {
   return agentType ?? (spawn ? 'general-purpose' : '(unknown)');
-}
-
-export function forcesSubagentModel({ settings }: Profile, version: string | null): boolean {
-  return clientHas(version, 'subagentModelForce') && isSwitchedOn(settings, `${SUBAGENT_MODEL_VARIABLE}_FORCE`);
 }
 
 const defaultModelIn = memoize(({ settings }: Profile) => variable(settings, SUBAGENT_MODEL_VARIABLE));

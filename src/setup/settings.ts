@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { clientHas, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
 import { presentName } from '../catalog/tools.ts';
 import { memoize } from '../support/collections.ts';
 import { errorCode } from '../support/errors.ts';
@@ -68,6 +69,10 @@ export function variable(settings: Settings, name: string): string {
 
 export function isSwitchedOn(settings: Settings, name: string): boolean {
   return /^(?:1|true|yes|on)$/i.test(variable(settings, name));
+}
+
+export function forcesSubagentModel({ settings }: { settings: Settings }, version: string | null): boolean {
+  return clientHas(version, 'subagentModelForce') && isSwitchedOn(settings, `${SUBAGENT_MODEL_VARIABLE}_FORCE`);
 }
 
 export const denyRules: (settings: Settings) => string[] = memoize((settings: Settings) =>

@@ -87,7 +87,7 @@ function scriptOf(program: string, words: string[]): string | null {
 }
 
 /** A hook with a status message or a prompt is recorded under that sentence. */
-const SENTENCE = /^(?:[A-Z][a-z]+(?:\s|$)|(?:\p{L}+,? ){4}\p{L})/u;
+const SENTENCE = /^(?:\p{Lu}\p{L}*(?:\s|$)|(?:\p{L}+,? ){4}\p{L})/u;
 
 /** A hook's program or script. Arguments, variables and addresses may hold secrets, so they are left out. */
 export function hookProgram(command: string): string | null {

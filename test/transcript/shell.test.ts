@@ -54,6 +54,7 @@ test.each([
   ['sh -c secret', 'sh'],
   ['node --key secret.js main.js', 'node'],
   ['echo hello; secret', 'echo'],
+  ['SECRET check', null],
   ['check that all the tests pass', null],
   ['python3 -c "print(secret)"', 'python3'],
   ['curl -H "Authorization: secret" https://example.com/secret', 'curl'],

@@ -3,7 +3,7 @@ import { compactsAt } from '../../catalog/compaction.ts';
 import { parseModel } from '../../catalog/models.ts';
 import { PERCENT_VARIABLE, windowInForce } from '../compaction.ts';
 import type { Profile } from '../inventory.ts';
-import { decidingFile, isSwitchedOn, type Settings, variable } from '../settings.ts';
+import { decidingFile, forcesSubagentModel, isSwitchedOn, type Settings, variable } from '../settings.ts';
 import { type Fault, fault, type Reason } from './fault.ts';
 import { faultAt } from './in-file.ts';
 
@@ -52,8 +52,7 @@ function compactsLater({ settings, version }: Profile): boolean {
 }
 
 function overridesPins({ settings, version }: Profile): boolean {
-  const isForced =
-    currentClientHas(version, 'subagentModelForce') && isSwitchedOn(settings, `${SUBAGENT_MODEL_VARIABLE}_FORCE`);
+  const isForced = forcesSubagentModel({ settings }, version ?? firstVersionWith('subagentModelForce'));
   return (
     variable(settings, SUBAGENT_MODEL_VARIABLE) !== '' &&
     (isForced || !currentClientHas(version, 'subagentModelIsDefault'))
