@@ -1,5 +1,5 @@
 import type { Evidence } from '../evidence/evidence.ts';
-import { transcriptsWith } from '../evidence/history.ts';
+import { isFiltered, transcriptsWith } from '../evidence/history.ts';
 import type { Item, ItemKind, Use } from '../evidence/items.ts';
 import { count, ranked, sum } from '../support/collections.ts';
 import { counted, list, number } from '../support/format.ts';
@@ -21,10 +21,9 @@ function run(_: unknown, { items, history }: Evidence) {
       loadedSessions,
     };
   };
-  const isFiltered = Object.values(history.filter).some((limit) => limit !== null);
   /** Under a filter, what shows only outside it is left out. */
   const isShown = ({ shownUses, uses, loadouts }: Item): boolean =>
-    !isFiltered ||
+    !isFiltered(history) ||
     shownUses.length > 0 ||
     uses.length + loadouts.size === 0 ||
     transcriptsWith(history, loadouts).length > 0;

@@ -1,4 +1,5 @@
 import type { Evidence } from '../evidence/evidence.ts';
+import { isFiltered } from '../evidence/history.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { type HookInProject, hookProjects } from '../gather/hook-projects.ts';
 import { hookRuns, type ObservedHook } from '../gather/hook-runs.ts';
@@ -81,10 +82,9 @@ const keyOf = ({ event, commandDigest }: Pick<Hook, 'event' | 'commandDigest'>):
 
 function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
   const { history, installations, profileOf } = evidence;
-  const profiles =
-    history.filter.project === null
-      ? installations.flatMap(allProfiles)
-      : unique(history.shown.sessions.map(profileOf));
+  const profiles = isFiltered(history)
+    ? unique(history.shown.transcripts.map(profileOf))
+    : installations.flatMap(allProfiles);
   const configured = unique(profiles.flatMap((profile) => profile.hooks));
   const byCommand = groupBy(configured, keyOf);
   const byStatus = groupBy(configured, ({ event, statusDigest }) => keyOf({ event, commandDigest: statusDigest }));

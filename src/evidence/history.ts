@@ -26,6 +26,8 @@ function presentOf(sessions: readonly Transcript[]): number {
   return newest.findLast((time) => time - (newest[0] ?? 0) <= LONGEST_LEAP_MS) ?? 0;
 }
 
+export const isFiltered = ({ filter }: History): boolean => Object.values(filter).some((limit) => limit !== null);
+
 export function isRecent({ now }: History, time: number): boolean {
   // What has no time could be from today.
   return time === 0 || time >= now - RECENT_DAYS * DAY_MS;

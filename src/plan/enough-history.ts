@@ -10,13 +10,16 @@ export interface Shortfall {
   days: number;
 }
 
-/** From the first start to the last. One that stands further off than all the others span may be misdated, and is left out. */
+const ORDINARY_GAP_MS = 7 * DAY_MS;
+
+/** From the first start to the last. One that stands further off than a week, and than all the others span, may be misdated, and is left out. */
 function daysCovered(conversations: readonly Transcript[]): number {
   const starts = conversations.flatMap(({ startedAt }) => startedAt || []);
   const [first = 0, second = first] = starts;
   const [last = 0, lastButOne = last] = starts.slice(-2).reverse();
-  const from = starts.length > 2 && second - first > lastButOne - second ? second : first;
-  const to = starts.length > 2 && last - lastButOne > lastButOne - second ? lastButOne : last;
+  const isFar = (gap: number): boolean => starts.length > 2 && gap > Math.max(ORDINARY_GAP_MS, lastButOne - second);
+  const from = isFar(second - first) ? second : first;
+  const to = isFar(last - lastButOne) ? lastButOne : last;
   return (to - from) / DAY_MS;
 }
 

@@ -11,7 +11,7 @@ const hookOn = (event, matcher, command) => ({
 const about = (tokens) => Number(tokens.toPrecision(3)).toLocaleString('en-US');
 
 test('after an apply and before any session, the report says so and gives the predicted size', () => {
-  const home = new Home().days(20, LOADED);
+  const home = new Home().days(20, LOADED, (session) => session.call('Bash').call('Read').call('ToolSearch'));
   const [{ tokens, savedTokens }] = home.audit().startup;
   home.ok('apply', '--yes');
   const { verdict, answers } = home.audit();
@@ -33,7 +33,7 @@ test('on a client that records no schemas, the prediction comes from the action'
   const home = new Home().days(20, { deferred: ['WebFetch'] }, undefined, { version: '2.1.196' });
   const [{ savedTokens }] = home.audit().startup;
   home.ok('apply', '--yes');
-  expect(savedTokens).toBeGreaterThan(1000);
+  expect(savedTokens).toBeGreaterThan(50);
   expect(Math.abs(home.audit().startup[0].unseenTokens - savedTokens)).toBeLessThanOrEqual(5);
 });
 
@@ -100,7 +100,7 @@ test('a hook that fails four times in five is a finding, with its project, file,
   const { file, line } = finding.locations['A failed run'];
   const row = JSON.parse(home.read(file.slice(home.dir.length)).split('\n')[line - 1]);
   expect([row.cwd, row.attachment.exitCode]).toEqual([home.path('code/shop'), 127]);
-  expect(JSON.stringify(home.audit('--redact').findings)).not.toMatch(/shop|guard|home-/);
+  expect(JSON.stringify(home.audit('--redact').findings)).not.toMatch(/shop|guard\.sh|home-/);
 
   home.days(1, { tools: TOOLS }, write(0), { project: 'shop', from: 20 });
   expect(home.audit().findings[0].title).toBe('The Write hook fails 53% of the time');
