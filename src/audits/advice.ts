@@ -8,13 +8,14 @@ import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { WITHHELD } from '../plan/removal/holds.ts';
 import { carriedBy } from '../plan/starts.ts';
+import { planSaving } from '../plan/together.ts';
 import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
 import { baseName, counted, list, usd } from '../support/format.ts';
 import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
-const gathers = { plan: makePlan, followUps };
+const gathers = { plan: makePlan, planSaving, followUps };
 
 /** One change, however many projects' files it goes to. Its evidence and its size are those of the one that saves most. */
 function decisionFrom(actions: Action[]) {
@@ -50,8 +51,9 @@ function trimmedTokens(evidence: Evidence, { proposals }: Plan): number {
   return session ? predictSaving(carriedBy(evidence, session), decisionsOf(trimsIn(session))).tokens : 0;
 }
 
-function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
+function run({ plan, planSaving: saving, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
   return {
+    plan: saving,
     actions: plan.actions,
     decisions: [...groupBy(plan.actions, ({ decision }) => decision).values()].map(decisionFrom),
     unseenChanges: new Set(

@@ -1,4 +1,5 @@
 import { BUILT_IN_AGENTS, BUNDLED_SKILLS, HOOK_EVENTS } from '../catalog/client.ts';
+import { WINDOWS } from '../catalog/compaction.ts';
 import { FAMILIES, parseModel } from '../catalog/models.ts';
 import { COMMON_PROGRAMS } from '../catalog/programs.ts';
 import { BUILT_IN_TOOLS, isMcpTool } from '../catalog/tools.ts';
@@ -40,6 +41,7 @@ const PUBLIC_NAMES = new Set([
   ...COMMON_PROGRAMS,
   ...FAMILIES,
   ...MEND_WORDS,
+  ...WINDOWS.map(String),
   'system prompt',
   'first message',
   'unexplained',

@@ -1,4 +1,4 @@
-import { COMPACTION } from '../catalog/compaction.ts';
+import { COMPACTION, WINDOWS } from '../catalog/compaction.ts';
 import { type Books, type Charged, isMain, ledger } from '../evidence/ledger.ts';
 import { isShown } from '../ledger/priced-request.ts';
 import { isSizeable } from '../ledger/rebuilds.ts';
@@ -11,8 +11,6 @@ import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { spendByName } from './spend/by-name.ts';
 import { reconcile } from './spend/reconcile.ts';
 import { NO_REQUESTS, SOURCE_PHRASES, UNPRICED } from './spend/wording.ts';
-
-const REPLAYED_WINDOWS = [400_000, 300_000, 250_000, 200_000];
 
 const gathers = { ledger };
 
@@ -74,7 +72,7 @@ function rebuildsByCause(accounts: readonly Charged[]) {
 
 function replays({ shown, usd: spent }: Books) {
   const conversations = shown.map(({ conversation }) => conversation);
-  return REPLAYED_WINDOWS.map((window) => {
+  return WINDOWS.map((window) => {
     const compactsAt = window - COMPACTION.reserve;
     const replayed = replay(conversations, { compactsAt: () => compactsAt });
     return { window, compactsAt, usd: spent === null ? null : replayed.usd, compactions: replayed.compactions };

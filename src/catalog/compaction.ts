@@ -5,6 +5,8 @@ import type { Model } from './models.ts';
 
 /** The client compacts `reserve` tokens short of its window, and ignores a window below `smallestWindow`. */
 export const COMPACTION: typeof client.compaction = client.compaction;
+/** The windows that the audit replays. */
+export const WINDOWS: readonly number[] = [400_000, 300_000, 250_000, 200_000];
 const { standard, large, largeFrom } = models.contextWindows;
 
 /** A model that cannot be read is taken to be a current one. */

@@ -10,6 +10,8 @@ export interface ReplayOptions {
   savedTokens?: (conversation: Conversation) => number;
   /** The model that serves it instead. One with no known price changes nothing. */
   model?: (conversation: Conversation) => Model | undefined;
+  /** Prices all stored history, as advice must. */
+  ignoresFilter?: boolean;
 }
 
 export interface Replayed {
@@ -27,6 +29,7 @@ const CLEARED_BELOW = 0.7;
 function replayOne(conversation: Conversation, options: ReplayOptions, total: Replayed): void {
   const { requests, asides } = conversation;
   const model = options.model?.(conversation);
+  const counts = ({ shown, copied }: PricedRequest): boolean => (options.ignoresFilter ? !copied : shown);
   const firstContext = requests[0]?.context ?? 0;
   const saved = Math.min(firstContext, options.savedTokens?.(conversation) ?? 0);
   const startup = firstContext - saved;
@@ -41,7 +44,7 @@ function replayOne(conversation: Conversation, options: ReplayOptions, total: Re
     const threshold = options.compactsAt?.(conversation, request) ?? Number.POSITIVE_INFINITY;
     const compacts = context > threshold && afterCompaction < threshold;
     if (compacts) dropped = whole - afterCompaction;
-    if (!request.shown) continue;
+    if (!counts(request)) continue;
 
     if (compacts) total.compactions += 1;
     if (!request.rates) continue;
@@ -54,7 +57,7 @@ function replayOne(conversation: Conversation, options: ReplayOptions, total: Re
         startup * rates.cacheRead +
         MODELLED_COMPACTION.refillTokens * freshRate(request, rates);
   }
-  for (const { shown, usd } of asides) if (shown) total.usd += usd ?? 0;
+  for (const aside of asides) if (counts(aside)) total.usd += aside.usd ?? 0;
 }
 
 /**

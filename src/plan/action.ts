@@ -40,6 +40,9 @@ export interface Action extends Change {
   savedShare: number | null;
   /** For a model action: the same with Haiku in place of Sonnet. */
   savedUsdWithHaiku: number | null;
+  /** For `compact-window`: what each window would do against the one in force, and what a client update alone would save. */
+  windows?: { window: number; compactsAt: number; savedUsd: number; addedCompactions: number }[];
+  savedUsdByUpdate?: number;
   /** Measured sizes at the prices that were paid, or a replay that assumes the same work. */
   basis: 'measured' | 'modelled';
 }

@@ -5,6 +5,7 @@ import type { Installation } from '../setup/inventory.ts';
 import { compareText, groupBy, memoize, ratio, sum } from '../support/collections.ts';
 import { type Action, assignIds, decisionOf, identityOf } from './action.ts';
 import type { Advice, Held, ModelNote, Planning, Proposal } from './action-kind.ts';
+import { clientVersionIn } from './compaction.ts';
 import { Destinations } from './destinations.ts';
 import { ACTION_KINDS, isStartupAction } from './kinds/index.ts';
 
@@ -27,7 +28,7 @@ async function adviceFor(evidence: Inquiry, installation: Installation, kept: re
     installation,
     destinations,
     runs: evidence.runs.filter(({ transcript }) => destinations.includes(everywhere, transcript)),
-    version: (everywhere.sessions.findLast(evidence.isOrdinary) ?? everywhere.sessions.at(-1))?.version ?? null,
+    version: clientVersionIn(evidence)(installation),
     earlier: [],
     isKeptAnywhere: (change) => keptByDecision.has(decisionOf(change)),
     isKept: (change) => kept.length > 0 && keptIdentities.has(identityOf(change)),

@@ -11,7 +11,7 @@ export interface SpendChange {
   usdPerRequestAfter: number | null;
 }
 
-export const ENOUGH_TO_COMPARE = { sessions: 3, requests: 100 };
+export const ENOUGH_TO_COMPARE = { sessions: 3, requests: 50 };
 const BASELINE_DAYS = 30;
 
 const usdPerRequest = memoize((transcripts: readonly Transcript[]): number | null => {

@@ -1,6 +1,7 @@
 import type { Edit } from '../../setup/edit.ts';
 import { type Change, DEFAULT_MODEL } from '../action.ts';
 import type { ActionKind } from '../action-kind.ts';
+import { compactWindow } from './compact-window.ts';
 import { defaultModel } from './default-model.ts';
 import { denyAgent } from './deny-agent.ts';
 import { denyTool } from './deny-tool.ts';
@@ -24,6 +25,7 @@ export const ACTION_KINDS: readonly ActionKind[] = [
   limitTools,
   limitDepth,
   fixSetting,
+  compactWindow,
 ];
 
 const BY_NAME = new Map(ACTION_KINDS.map((kind) => [kind.name, kind]));
