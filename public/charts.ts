@@ -1,18 +1,14 @@
 import { BarController, BarElement, CategoryScale, Chart, Legend, LinearScale, Tooltip } from 'chart.js';
-import type { ChartSpec } from '../src/report/chart.ts';
+import type { ChartSpec, CurveSpec } from '../src/report/chart.ts';
 import { printable } from '../src/support/format.ts';
+import { COMPACT, LEGEND } from './chart-style.ts';
+import { drawCurve } from './curve.ts';
 import { all } from './dom.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
 
-const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-
-function draw(canvas: HTMLCanvasElement): void {
-  const { unit, labels, series, upright }: ChartSpec = JSON.parse(canvas.dataset.chart ?? '');
-  const style = getComputedStyle(canvas);
-  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
-  Object.assign(Chart.defaults, { color: colour('muted'), borderColor: colour('line') });
-  Chart.defaults.font.family = style.fontFamily;
+function drawBars(canvas: HTMLCanvasElement, spec: ChartSpec, colour: (name: string) => string): void {
+  const { unit, labels, series, upright } = spec;
   // Chart.js gives labels a third of the width at most, and clips the rest.
   const longest = Math.max(12, Math.floor((canvas.parentElement?.clientWidth ?? 0) / 21));
   const shortened = (label: string): string => (label.length > longest ? `…${label.slice(1 - longest)}` : label);
@@ -42,10 +38,10 @@ function draw(canvas: HTMLCanvasElement): void {
     type: 'bar',
     data: {
       labels: labels.map(printable),
-      datasets: series.map(({ name, values }, index) => ({
+      datasets: series.map(({ name, values, colour: own }, index) => ({
         label: name,
         data: values,
-        backgroundColor: colour(`series-${index + 1}`),
+        backgroundColor: colour(own ?? `series-${index + 1}`),
         maxBarThickness: upright ? 28 : 16,
       })),
     },
@@ -55,9 +51,19 @@ function draw(canvas: HTMLCanvasElement): void {
       animation: false,
       maintainAspectRatio: false,
       scales: upright ? { x: labelAxis, y: valueAxis } : { x: valueAxis, y: labelAxis },
-      plugins: { legend: { display: series.length > 1, align: 'start', labels: { boxWidth: 10, boxHeight: 10 } } },
+      plugins: { legend: { ...LEGEND, display: series.length > 1 } },
     },
   });
+}
+
+function draw(canvas: HTMLCanvasElement): void {
+  const spec: ChartSpec | CurveSpec = JSON.parse(canvas.dataset.chart ?? '');
+  const style = getComputedStyle(canvas);
+  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
+  Object.assign(Chart.defaults, { color: colour('muted'), borderColor: colour('line') });
+  Chart.defaults.font.family = style.fontFamily;
+  if ('layers' in spec) drawCurve(canvas, spec, colour);
+  else drawBars(canvas, spec, colour);
 }
 
 /** Draws the charts that are on show and not drawn yet. */

@@ -1,105 +1,187 @@
-import { charsPerToken, parseModel } from '../catalog/models.ts';
-import { workOf } from '../catalog/tools.ts';
-import { resultSizes } from '../gather/result-sizes.ts';
-import { addTo, count, percentiles, ranked, sum } from '../support/collections.ts';
-import { about, counted, number, percent } from '../support/format.ts';
+import { isMcpTool, workOf } from '../catalog/tools.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { ledger } from '../evidence/ledger.ts';
+import { type Files, transcriptFiles } from '../gather/transcript-files.ts';
+import type { Call } from '../ledger/conversation.ts';
+import { resultSize, UNNAMED } from '../ledger/layers.ts';
+import type { CarriedResult, ResultKind } from '../ledger/results.ts';
+import { concatAll, groupBy, maxBy, percentiles, ranked, ratio, sum } from '../support/collections.ts';
+import { about, counted, number, percent, usd } from '../support/format.ts';
+import { priceImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
+import { remedyFor } from './spend/result-remedies.ts';
+import { isWorthTelling } from './spend/wording.ts';
 
-const gathers = { resultSizes };
-type Sizes = Gathered<typeof gathers>['resultSizes'];
+const DEAREST_RESULTS = 20;
+const ANY_MCP_TOOL = 'mcp__';
 
-const HUGE_TOKENS = 25_000;
-const MIN_HUGE_FOR_FINDING = 5;
+const gathers = { ledger, transcriptFiles };
 
-/** The estimated tokens of each result, by the name that `nameOf` gives its call. */
-function summarize(groups: Sizes, nameOf: (group: Sizes[number]) => string | null) {
-  const sizesByName = new Map<string, number[]>();
-  for (const group of groups) {
-    const name = nameOf(group);
-    const rate = charsPerToken(parseModel(group.model)).prose;
-    if (name !== null) for (const chars of group.chars) addTo(sizesByName, name, Math.round(chars / rate));
-  }
-  const rows = [...sizesByName].map(([name, sizes]) => {
+function locationOf(call: Call | undefined, files: Files) {
+  return { ...files.withId(call?.fileId), line: call?.line ?? null };
+}
+
+function byName(kinds: readonly ResultKind[], files: Files, nameOf: (kind: ResultKind) => string | null) {
+  const rows = [...groupBy(kinds, nameOf)].flatMap(([name, own]) => {
+    if (name === null) return [];
+    const sizes = concatAll(own, (kind) => kind.sizes);
     const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
-    const tokens = sum(sizes, (size) => size);
+    const dearest = maxBy(own, (kind) => kind.dearest?.usd ?? 0) as ResultKind;
     return {
       name,
+      tool: dearest.tool,
       results: sizes.length,
-      tokens,
+      tokens: sum(sizes, (size) => size),
       p50Tokens,
       p95Tokens,
       maxTokens,
-      huge: count(sizes, (size) => size > HUGE_TOKENS),
+      // None where no priced request carried one, or where their sizes were never recorded.
+      usd: sum(own, (kind) => kind.usd) || null,
+      ...locationOf(dearest.dearest?.call, files),
     };
   });
-  return ranked(
+  const bySize = ranked(
     rows,
     ({ tokens }) => tokens,
     ({ name }) => name,
   );
+  return bySize.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0));
 }
 
-function run({ resultSizes: context }: Gathered<typeof gathers>) {
+/** What each remedy would have spared, where today's settings do not apply it already. */
+function oversized({ ledger: books, transcriptFiles: files }: Gathered<typeof gathers>, evidence: Evidence) {
+  function isOversized({ call, transcriptId }: CarriedResult): boolean {
+    const { capChars, isInForce } = remedyFor(call.tool);
+    const transcript = evidence.history.byId.get(transcriptId);
+    return (call.resultChars ?? 0) > capChars && !(transcript && isInForce?.(evidence.profileOf(transcript).settings));
+  }
+  const spared = ({ call, usd: carried }: CarriedResult): number =>
+    (carried * ((call.resultChars ?? 0) - remedyFor(call.tool).leftChars)) / resultSize(call);
+  const byTool = groupBy(books.largeResults.filter(isOversized), ({ call: { tool } }) =>
+    isMcpTool(tool) ? ANY_MCP_TOOL : tool,
+  );
+  return [...byTool.values()].map((own) => {
+    const { call } = maxBy(own, spared) as CarriedResult;
+    const savedUsd = sum(own, spared);
+    return {
+      tool: call.tool,
+      results: own.length,
+      requests: Math.round(sum(own, ({ requests }) => requests) / own.length),
+      savedUsd,
+      share: ratio(savedUsd, books.usd ?? 0),
+      ...locationOf(call, files),
+    };
+  });
+}
+
+function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
+  const { ledger: books, transcriptFiles: files } = gathered;
+  const kindsBy = (nameOf: (kind: ResultKind) => string | null) => byName(books.resultKinds, files, nameOf);
   return {
-    heavyResults: summarize(context, ({ tool }) => tool),
-    heavyPrograms: summarize(context, ({ tool, target }) =>
-      workOf(tool) === 'shell' ? (target ?? '(unknown)') : null,
+    heavyResults: kindsBy(({ tool }) => tool),
+    heavyPrograms: kindsBy(({ tool, target }) => (workOf(tool) === 'shell' ? (target ?? UNNAMED) : null)),
+    heavyServers: kindsBy(({ tool }) => (isMcpTool(tool) ? (evidence.items.findServerOf(tool)?.name ?? tool) : null)),
+    dearestResults: books.largeResults
+      .toSorted((a, b) => b.usd - a.usd)
+      .slice(0, DEAREST_RESULTS)
+      .map(({ call, tokens, requests, usd: carried }) => ({
+        tool: call.tool,
+        target: call.target,
+        tokens: Math.round(tokens),
+        requests,
+        usd: carried,
+        ...locationOf(call, files),
+      })),
+    oversizedResults: ranked(
+      oversized(gathered, evidence),
+      ({ savedUsd }) => savedUsd,
+      ({ tool }) => tool,
     ),
   };
 }
 
 type Data = DataOf<typeof run>;
 
-const resultsTable = (key: keyof Data, caption: string, heading: string, empty: string) =>
+function findings({ oversizedResults }: Data): Finding[] {
+  return oversizedResults
+    .filter(({ share }) => isWorthTelling(share))
+    .map(({ tool, results, requests, savedUsd, file, line, gone }) => {
+      const { title, advice, capChars } = remedyFor(tool);
+      return {
+        title: title(tool),
+        evidence: `${counted(results, 'result')} above ${number(capChars)} characters, carried by ${counted(requests, 'request')}${results > 1 ? ' on average' : ''}`,
+        unit: 'usd',
+        value: savedUsd,
+        basis: 'modelled',
+        impact: priceImpact(savedUsd),
+        advice,
+        locations: { 'The dearest': { file, line, gone } },
+      };
+    });
+}
+
+const withRemedy = <Row extends { tool: string }>(rows: readonly Row[]) =>
+  rows.map((row) => ({ ...row, remedy: remedyFor(row.tool).short }));
+
+const kindsTable = (
+  key: `heavy${'Results' | 'Programs' | 'Servers'}`,
+  caption: string,
+  heading: string,
+  empty: string,
+) =>
   table({
     caption,
     empty,
-    rows: (data: Data) => data[key],
+    rows: (data: Data) => withRemedy(data[key]),
     columns: {
       name: [heading, 'text'],
+      usd: ['Carrying cost', 'usd'],
       results: ['Results', 'number'],
       tokens: ['Tokens, est.', 'number'],
       p50Tokens: ['p50', 'number'],
       p95Tokens: ['p95', 'number'],
       maxTokens: ['Largest', 'number'],
-      huge: [`Above ${number(HUGE_TOKENS)}`, 'number'],
+      file: ['The dearest', 'path'],
     },
   });
 
 export const heavyResults: Audit<Data> = {
   id: 'heavy-results',
-  question: 'Which results fill the context?',
+  question: 'Which results cost most to carry?',
   gathers,
   run,
   answer({ heavyResults: rows }) {
+    const [first] = rows;
     const tokens = sum(rows, (row) => row.tokens);
-    if (!rows[0] || tokens === 0) return 'No tool returned any text in this period.';
-    return `Results added about ${about(tokens)} tokens, ${percent(rows[0].tokens / tokens)} of them from ${rows[0].name}; ${counted(
-      sum(rows, ({ huge }) => huge),
-      'result was',
-      'results were',
-    )} above ${number(HUGE_TOKENS)} tokens.`;
+    const carried = sum(rows, (row) => row.usd);
+    if (first?.usd)
+      return `Carrying the results of calls cost ${usd(carried)}, ${percent(first.usd / carried)} of it for ${first.name}.`;
+    if (tokens === 0) return 'No tool returned any text in this period.';
+    return `Results added about ${about(tokens)} tokens; what it cost to carry them is not known.`;
   },
-  findings: (data) =>
-    data.heavyResults
-      .filter(({ huge, results }) => huge >= MIN_HUGE_FOR_FINDING && huge >= results / 100)
-      .map(
-        ({ name, huge, maxTokens }): Finding => ({
-          title: `${name} returns very large results`,
-          evidence: `up to ${about(maxTokens ?? 0)} tokens, carried by every later request`,
-          unit: 'times',
-          value: huge,
-          impact: counted(huge, 'huge result'),
-          advice: 'Ask in CLAUDE.md for narrower calls, or have a subagent read the result and report back.',
-        }),
-      ),
+  findings,
   tables: {
-    heavyResults: resultsTable('heavyResults', 'Results by tool', 'Tool', 'No tool returned a result.'),
-    heavyPrograms: resultsTable(
+    dearestResults: table({
+      caption: 'The dearest single results',
+      empty: 'No priced request carried a large result.',
+      rows: (data: Data) => withRemedy(data.dearestResults),
+      columns: {
+        tool: ['Tool', 'text'],
+        target: ['Target', 'text'],
+        usd: ['Carrying cost', 'usd'],
+        tokens: ['Tokens', 'number'],
+        requests: ['Carried by', 'number'],
+        file: ['Call', 'path'],
+        remedy: ['To shrink it', 'prose'],
+      },
+    }),
+    heavyResults: kindsTable('heavyResults', 'Results by tool', 'Tool', 'No tool returned a result.'),
+    heavyPrograms: kindsTable(
       'heavyPrograms',
       'Shell results by program',
       'Program',
       'No shell command returned a result.',
     ),
+    heavyServers: kindsTable('heavyServers', 'MCP results by server', 'Server', 'No MCP tool returned a result.'),
   },
 };

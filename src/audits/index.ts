@@ -1,17 +1,22 @@
 import { advice } from './advice.ts';
 import { coverage } from './coverage.ts';
+import { dearSessions } from './dear-sessions.ts';
 import { extensions } from './extensions.ts';
 import { failures } from './failures.ts';
 import { followUp } from './follow-up.ts';
 import { habits } from './habits.ts';
 import { heavyResults } from './heavy-results.ts';
 import { hooks } from './hooks.ts';
+import { periods } from './periods.ts';
 import { profiles } from './profiles.ts';
+import { rebuilds } from './rebuilds.ts';
+import { repeatedText } from './repeated-text.ts';
 import { serverCosts } from './server-costs.ts';
 import { sessions } from './sessions.ts';
 import { settings } from './settings.ts';
 import { spend } from './spend.ts';
 import { startup } from './startup.ts';
+import { startupGrowth } from './startup-growth.ts';
 import { subagentStartup } from './subagent-startup.ts';
 import { subagents } from './subagents.ts';
 import { time } from './time.ts';
@@ -27,6 +32,8 @@ export const AUDITS = [
   waiting,
   profiles,
   startup,
+  startupGrowth,
+  repeatedText,
   unusedTools,
   subagents,
   subagentStartup,
@@ -37,6 +44,9 @@ export const AUDITS = [
   time,
   hooks,
   spend,
+  dearSessions,
+  rebuilds,
+  periods,
   sessions,
   failures,
   heavyResults,

@@ -46,6 +46,10 @@ const PUBLIC_NAMES = new Set([
   'first message',
   'unexplained',
   'subagents',
+  'summary',
+  'text',
+  'thinking',
+  'typed',
   'unknown',
   '(unknown)',
 ]);
@@ -61,6 +65,11 @@ function isPublic(text: string): boolean {
   );
 }
 
+/** A rebuild is named by its cause. Other text is named by the client's record type, unless a skill or hook made it. */
+function hasOwnName({ kind, source, name }: Record<string, unknown>): boolean {
+  return kind === 'reminder' || source === 'rebuilds' || (source === 'injected' && !String(name).includes(':'));
+}
+
 /** Replaces private names with aliases, which are stable for one `salt` and cannot be guessed without it. */
 export function redact<Data>(data: Data, salt: string): Data {
   const mark = memoize((text: string) => digest(salt + text).slice(0, 6));
@@ -70,6 +79,8 @@ export function redact<Data>(data: Data, salt: string): Data {
     if (isPublic(text)) return text;
     if (ACTION_FIELDS.has(field))
       return text.replace(/(?<=^[a-z-]+:).*/s, (target) => (isPublic(target) ? target : mark(target)));
+    const [, maker, name] = /^(skill|hook):(.*)/s.exec(text) ?? [];
+    if (name !== undefined) return `${maker}:${alias(name, field)}`;
     if (isMcpTool(text)) return `mcp__${mark(text)}`;
     const prefix = /^(?:projects?|session)$/.test(field)
       ? field.replace(/s$/, '')
@@ -83,8 +94,7 @@ export function redact<Data>(data: Data, salt: string): Data {
     if (typeof value === 'string') return alias(value, field);
     if (Array.isArray(value)) return value.map((item) => clean(item, field));
     if (!isObject(value)) return value;
-    // A reminder is named by the client's own record type.
-    const isOwn = (key: string): boolean => key === 'name' && value.kind === 'reminder';
+    const isOwn = (key: string): boolean => key === 'name' && hasOwnName(value);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, isOwn(key) ? item : clean(item, key)]));
   }
 

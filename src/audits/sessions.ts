@@ -1,11 +1,14 @@
 import { workOf } from '../catalog/tools.ts';
-import { listPrice, tokensOf } from '../evidence/cost.ts';
+import { tokensOf } from '../evidence/cost.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { ItemKind } from '../evidence/items.ts';
+import { isMain, ledger } from '../evidence/ledger.ts';
 import type { Run } from '../evidence/runs.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { callTotals } from '../gather/call-totals.ts';
-import { addTo, count, groupBy, median, ranked, ratio, sum } from '../support/collections.ts';
+import { transcriptFiles } from '../gather/transcript-files.ts';
+import { peakOf } from '../ledger/curve.ts';
+import { addTo, compareText, count, groupBy, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, iso, number, percent } from '../support/format.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -46,7 +49,7 @@ function treeOf(
   return branch(null, 1);
 }
 
-const gathers = { callTotals };
+const gathers = { callTotals, ledger, transcriptFiles };
 
 function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns }: Evidence) {
   const callsOf = groupBy(gathered.callTotals, ({ transcriptId }) => transcriptId);
@@ -57,6 +60,8 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
     const byTool = (callsOf.get(session.id) ?? []).map(({ tool, calls }) => ({ name: tool, calls }));
     const own = runsBySession.get(session.session) ?? [];
     const requests = session.shownRequests.concat(...own.map(({ transcript }) => transcript.shownRequests));
+    const accounts = gathered.ledger.bySession.get(session.session) ?? [];
+    const main = accounts.find(isMain);
     return {
       session: session.session,
       startedAt: iso(session.startedAt),
@@ -68,7 +73,9 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
       subagents: own.length,
       startupTokens: session.startupTokens,
       tokens: sum(requests, tokensOf),
-      usd: listPrice(requests),
+      usd: sumKnown(accounts, ({ shownUsd }) => shownUsd),
+      peakTokens: main ? peakOf(main.conversation) : null,
+      ...gathered.transcriptFiles.holding(session.id),
       tools: ranked(
         byTool,
         ({ calls }) => calls,
@@ -119,7 +126,11 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
   });
   const short = runs.filter(({ calls }) => calls !== null && calls > 0 && calls <= SHORT_RUNS.calls);
   return {
-    sessions: described.map(({ row }) => row),
+    sessions: ranked(
+      described.map(({ row }) => row),
+      ({ usd }) => usd,
+      ({ session }) => session,
+    ),
     sessionClasses: classes,
     delegation: {
       sessions: count(described, ({ row }) => row.subagents > 0 || row.tools.some(({ name }) => name === 'Agent')),
@@ -179,7 +190,7 @@ export const sessions: Audit<Data> = {
     sessions: table({
       caption: 'Sessions, newest first',
       empty: NO_SESSIONS,
-      rows: (data: Data) => data.sessions,
+      rows: (data: Data) => data.sessions.toSorted((a, b) => compareText(b.startedAt ?? '', a.startedAt ?? '')),
       columns: {
         session: ['Session', 'text'],
         startedAt: ['Started', 'time'],
@@ -188,6 +199,7 @@ export const sessions: Audit<Data> = {
         model: ['Model', 'text'],
         calls: ['Calls', 'number'],
         subagents: ['Subagents', 'number'],
+        peakTokens: ['Peak tokens', 'number'],
         usd: ['List price', 'usd'],
       },
     }),

@@ -1,15 +1,17 @@
 import { COMPACTION, WINDOWS } from '../catalog/compaction.ts';
-import { type Books, type Charged, isMain, ledger } from '../evidence/ledger.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { type Books, isMain, ledger } from '../evidence/ledger.ts';
 import { isShown } from '../ledger/priced-request.ts';
-import { isSizeable } from '../ledger/rebuilds.ts';
 import { replay } from '../ledger/replay.ts';
 import { SOURCES } from '../ledger/sources.ts';
 import { type Total, totalOf, totalsBy } from '../ledger/totals.ts';
-import { count, groupBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { ranked, ratio, sum } from '../support/collections.ts';
 import { counted, iso, list, percent, startOfDay, usd } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { spendByName } from './spend/by-name.ts';
+import { idleReturns, rebuildsByCause } from './spend/rebuild-costs.ts';
 import { reconcile } from './spend/reconcile.ts';
+import { tokenUse } from './spend/token-use.ts';
 import { NO_REQUESTS, SOURCE_PHRASES, UNPRICED } from './spend/wording.ts';
 
 const gathers = { ledger };
@@ -55,21 +57,6 @@ function byDay({ shown }: Books) {
     .map(([day, total]) => ({ day: iso(day), usd: total.usd, bySource: total.bySource() }));
 }
 
-function rebuildsByCause(accounts: readonly Charged[]) {
-  const all = accounts.flatMap(({ rebuilds }) => rebuilds.filter(({ request }) => request.shown));
-  const rows = [...groupBy(all, ({ cause }) => cause)].map(([cause, own]) => ({
-    cause,
-    requests: count(own, isSizeable),
-    tokens: sum(own, ({ tokens }) => tokens),
-    usd: sumKnown(own, (rebuild) => rebuild.usd),
-  }));
-  return ranked(
-    rows,
-    (row) => row.usd,
-    ({ cause }) => cause,
-  );
-}
-
 function replays({ shown, usd: spent }: Books) {
   const conversations = shown.map(({ conversation }) => conversation);
   return WINDOWS.map((window) => {
@@ -79,9 +66,10 @@ function replays({ shown, usd: spent }: Books) {
   });
 }
 
-function run({ ledger: books }: Gathered<typeof gathers>) {
+function run({ ledger: books }: Gathered<typeof gathers>, { history }: Evidence) {
   const models = byModel(books);
   return {
+    ...tokenUse(history),
     spend: {
       usd: books.usd,
       bySource: bySource(books),
@@ -89,7 +77,8 @@ function run({ ledger: books }: Gathered<typeof gathers>) {
       byModel: models,
       byDay: byDay(books),
       unpriced: models.filter((row) => row.usd === null).map(({ model, requests }) => ({ model, requests })),
-      rebuilds: rebuildsByCause(books.shown),
+      rebuilds: rebuildsByCause(books),
+      idleReturns: idleReturns(books),
       replay: replays(books),
       reconciliation: reconcile(books),
     },
@@ -98,10 +87,7 @@ function run({ ledger: books }: Gathered<typeof gathers>) {
 
 export type SpendData = DataOf<typeof run>;
 
-/** For an audit that needs these figures beside its own. */
-export const SPEND = { gathers, run };
-
-function withShares<Row extends { usd: number | null }>({ spend }: SpendData, rows: readonly Row[]) {
+export function withShares<Row extends { usd: number | null }>({ spend }: SpendData, rows: readonly Row[]) {
   return rows.map((row) => ({ ...row, share: row.usd === null ? null : ratio(row.usd, spend.usd ?? 0) }));
 }
 
@@ -144,16 +130,33 @@ export const spend: Audit<SpendData> = {
       },
     }),
     spendModels: table({
-      caption: 'By model',
-      empty: NO_REQUESTS,
+      caption: 'By model and source',
+      empty: UNPRICED,
       rows: (data: SpendData) =>
-        withShares(data, data.spend.byModel).map((row) => ({ ...row, source: row.bySource[0]?.source ?? null })),
+        withShares(
+          data,
+          data.spend.byModel.flatMap(({ model, bySource: sources }) => sources.map((row) => ({ model, ...row }))),
+        ),
+      columns: {
+        model: ['Model', 'text'],
+        source: ['Source', 'text'],
+        usd: ['List price', 'usd'],
+        share: ['Share', 'percent'],
+      },
+    }),
+    models: table({
+      caption: 'Tokens by model',
+      empty: NO_REQUESTS,
+      rows: (data: SpendData) => data.models,
       columns: {
         model: ['Model', 'text'],
         requests: ['Requests', 'number'],
+        output: ['Output', 'number'],
+        cacheRead: ['Cache read', 'number'],
+        cacheWrite5m: ['5-minute writes', 'number'],
+        cacheWrite1h: ['1-hour writes', 'number'],
+        hitRatio: ['Hit ratio', 'percent'],
         usd: ['List price', 'usd'],
-        share: ['Share', 'percent'],
-        source: ['Dearest source', 'text'],
       },
     }),
   },

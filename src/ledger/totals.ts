@@ -6,6 +6,7 @@ import { COLUMN, SOURCES, type Source } from './sources.ts';
 /** What some requests paid, at list price. */
 export class Total {
   requests = 0;
+  pricedRequests = 0;
   /** The tokens that they sent. */
   context = 0;
   /** Null where none has a known price. */
@@ -42,17 +43,18 @@ export class Total {
     if (usd !== null) this.usd = (this.usd ?? 0) + usd;
     if (role !== 'request') return;
     this.requests += 1;
+    if (usd !== null) this.pricedRequests += 1;
     this.context += context;
   }
 }
 
 /** Adds requests up under the key that each is given, and leaves out those that get none. */
-export function totalsBy<Key>(
-  accounts: Iterable<Account>,
-  keyOf: (request: PricedRequest, account: Account) => Key | undefined,
+export function totalsBy<Key, Own extends Account>(
+  accounts: Iterable<Own>,
+  keyOf: (request: PricedRequest, account: Own) => Key | undefined,
 ): Map<Key, Total> {
   const totals = new Map<Key, Total>();
-  function totalFor(request: PricedRequest, account: Account): Total | undefined {
+  function totalFor(request: PricedRequest, account: Own): Total | undefined {
     const key = request.copied ? undefined : keyOf(request, account);
     if (key === undefined) return undefined;
     return totals.get(key) ?? totals.set(key, new Total()).get(key);

@@ -15,9 +15,13 @@ const CHAPTERS: Chapter[] = [
     title: 'Loaded and unused',
     sections: ['advice', 'unused-tools', 'tools', 'extensions', 'server-costs', 'profiles'],
   },
-  { id: 'startup', title: 'Startup', sections: ['startup'] },
+  { id: 'startup', title: 'Startup', sections: ['startup', 'startup-growth', 'repeated-text'] },
   { id: 'subagents', title: 'Subagents', sections: ['subagents', 'subagent-startup'] },
-  { id: 'spend', title: 'Spend', sections: ['spend', 'windows', 'heavy-results', 'sessions'] },
+  {
+    id: 'spend',
+    title: 'Spend',
+    sections: ['spend', 'dear-sessions', 'heavy-results', 'rebuilds', 'windows', 'periods', 'sessions'],
+  },
   { id: 'friction', title: 'Friction', sections: ['time', 'hooks', 'failures', 'habits', 'settings'] },
   { id: 'coverage', title: 'Coverage', sections: ['coverage'] },
 ];

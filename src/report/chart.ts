@@ -2,9 +2,18 @@
 export interface ChartSpec {
   unit: string;
   labels: string[];
-  series: { name: string; values: number[] }[];
+  /** A colour is the name of a CSS variable. */
+  series: { name: string; values: number[]; colour?: string }[];
   /** Labels run along the bottom, as dates do. */
   upright?: boolean;
+}
+
+/** What `public/curve.ts` draws. Each layer has tokens for each of `requests`. */
+export interface CurveSpec {
+  requests: number[];
+  layers: { name: string; colour: string; tokens: number[] }[];
+  compactions: number[];
+  rebuilds: { request: number; note: string }[];
 }
 
 /** A bar chart as it is declared: a bar a row, stacked by series. */

@@ -1,8 +1,10 @@
 /* Every template sees these as plain names, beside `result`, `data`, `command`, `projectName` and its own `it`. */
 
 export { KEEP_HISTORY } from '../audits/coverage.ts';
+export { whyDear } from '../audits/dear-sessions.ts';
 export { topFindings } from '../audits/ranking.ts';
 export { TABLES } from '../audits/result.ts';
+export { describeAddition, sessionAnchor } from '../audits/spend/wording.ts';
 export { heaviest } from '../audits/startup.ts';
 export { verdictLines } from '../audits/verdict.ts';
 export { auditOf, chapters } from './chapters.ts';
@@ -13,3 +15,4 @@ export { tickedAtFirst } from './page-data.ts';
 export { decisionsOf } from './views/decisions.ts';
 export * from './views/pictures.ts';
 export { profileGrid } from './views/profile-grid.ts';
+export * from './views/spend.ts';

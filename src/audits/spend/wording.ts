@@ -1,15 +1,12 @@
 import { UNNAMED } from '../../ledger/layers.ts';
 import type { Source } from '../../ledger/sources.ts';
-import { percent, usd } from '../../support/format.ts';
 
 export const NO_REQUESTS = 'No request was made in this period.';
 export const UNPRICED = 'No request of this period was made on a model with a known price.';
 
-/** Advice that no action carries out is worth a line from this share of the period's spend. */
-const WORTH_TELLING = 0.01;
-
-export function isWorthTelling(savedUsd: number | null, spentUsd: number | null): savedUsd is number {
-  return savedUsd !== null && spentUsd !== null && savedUsd > spentUsd * WORTH_TELLING;
+/** Advice that no action carries out is worth a line only above this share of the period's spend. */
+export function isWorthTelling(share: number | null): boolean {
+  return share !== null && share > 0.01;
 }
 
 /** Each source as the object of "went to". */
@@ -26,17 +23,32 @@ export const SOURCE_PHRASES: Record<Source, string> = {
   'side-requests': 'side requests',
 };
 
+const isWords = (name: string): boolean => name === 'text' || name === 'thinking';
+
 /** What one name within a source stands for. */
 export function describeEntry({ source, name }: { source: Source; name: string }): string {
   if (name === UNNAMED) return source === 'results' ? 'results of unknown calls' : SOURCE_PHRASES[source];
   if (source === 'results') return `${name} results`;
-  if (source === 'replies')
-    return name === 'text' || name === 'thinking' ? `Claude’s ${name}` : `the arguments of ${name} calls`;
+  if (source === 'replies') return isWords(name) ? `Claude’s ${name}` : `the arguments of ${name} calls`;
   return source === 'injected' ? name : SOURCE_PHRASES[source];
 }
 
-export function withShare(amount: number, whole: number): string {
-  return `${usd(amount)} (${percent(amount / whole)})`;
+/** What one layer of a context is. */
+export function describeAddition({
+  source,
+  name,
+  target,
+}: {
+  source: Source;
+  name: string;
+  target: string | null;
+}): string {
+  const call = target === null ? name : `${name} (${target})`;
+  if (source === 'results' && name !== UNNAMED) return `the result of ${call}`;
+  if (source === 'prompts') return 'a prompt';
+  if (source === 'injected') return `injected ${name}`;
+  if (source !== 'replies') return describeEntry({ source, name });
+  return name === UNNAMED ? 'a reply' : isWords(name) ? `Claude’s ${name}` : `the arguments of ${call}`;
 }
 
 export const sessionAnchor = (session: string): string => `session-${session}`;

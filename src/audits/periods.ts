@@ -1,0 +1,116 @@
+import type { Evidence } from '../evidence/evidence.ts';
+import { type Books, isMain, ledger } from '../evidence/ledger.ts';
+import { SOURCES } from '../ledger/sources.ts';
+import { type Total, totalsBy } from '../ledger/totals.ts';
+import { median, ranked, ratio } from '../support/collections.ts';
+import { counted, DAY_MS, day, iso, number, percent, usd } from '../support/format.ts';
+import { type Audit, type Gathered, table } from './audit.ts';
+import { periodsToCompare, type Span } from './spend/compared-periods.ts';
+import { SOURCE_PHRASES } from './spend/wording.ts';
+
+/** A history that begins later than this share into the earlier period would make that look cheap. */
+const LATEST_START = 0.25;
+
+const gathers = { ledger };
+
+const includes = ({ from, to }: Span, time: number): boolean => time >= from && time < to;
+
+function figuresOf({ accounts }: Books, span: Span, total: Total) {
+  const started = accounts.filter((account) => isMain(account) && includes(span, account.transcript.startedAt));
+  return {
+    from: iso(span.from),
+    to: iso(span.to - 1),
+    requests: total.requests,
+    usd: total.usd,
+    usdPerRequest: total.usd === null ? null : ratio(total.usd, total.pricedRequests),
+    contextPerRequest: ratio(total.context, total.requests),
+    startupTokens: median(started.flatMap(({ transcript }) => transcript.startupTokens ?? [])),
+  };
+}
+
+function compare(books: Books, spans: [current: Span, before: Span]) {
+  const [currentSpan, beforeSpan] = spans;
+  const first = books.accounts.find(({ transcript }) => transcript.startedAt > 0)?.transcript.startedAt;
+  if (!first || first > beforeSpan.from + (beforeSpan.to - beforeSpan.from) * LATEST_START) return null;
+  const totals = totalsBy(books.accounts, ({ at }) => spans.find((span) => includes(span, at)));
+  const [current, before] = [totals.get(currentSpan), totals.get(beforeSpan)];
+  if (!current || !before) return null;
+  const moves = SOURCES.map((source) => ({ source, usd: current.of(source), usdBefore: before.of(source) }));
+  return {
+    days: Math.max(1, Math.round((currentSpan.to - currentSpan.from) / DAY_MS)),
+    current: figuresOf(books, currentSpan, current),
+    before: figuresOf(books, beforeSpan, before),
+    bySource: ranked(
+      current.usd === null || before.usd === null ? [] : moves.filter((move) => move.usd + move.usdBefore > 0),
+      (move) => Math.abs(move.usd - move.usdBefore),
+      ({ source }) => source,
+    ),
+  };
+}
+
+function run({ ledger: books }: Gathered<typeof gathers>, { history }: Evidence): Data {
+  for (const spans of periodsToCompare(history)) {
+    const comparison = compare(books, spans);
+    if (comparison) return { comparison };
+  }
+  return { comparison: null };
+}
+
+type Data = { comparison: ReturnType<typeof compare> };
+
+const changeOf = (now: number | null, before: number | null): number | null =>
+  now === null || !before ? null : now / before - 1;
+
+function inWords(change: number): string {
+  return Math.abs(change) < 0.005 ? 'about the same' : `${percent(Math.abs(change))} ${change > 0 ? 'more' : 'less'}`;
+}
+
+const NOTHING_BEFORE =
+  'There is nothing to compare with: the history does not cover an earlier period of the same length.';
+
+export const periods: Audit<Data> = {
+  id: 'periods',
+  question: 'How does this period compare with the one before?',
+  gathers,
+  run,
+  answer({ comparison }) {
+    if (!comparison) return NOTHING_BEFORE;
+    const { days, current, before, bySource } = comparison;
+    const [moved] = bySource;
+    const period = `the ${counted(days, 'day')} to ${day(current.to)}`;
+    const change = changeOf(current.usdPerRequest, before.usdPerRequest);
+    if (!moved || change === null)
+      return `There were ${counted(current.requests, 'request')} in ${period} against ${number(before.requests)} before, and not both have a price.`;
+    const movement =
+      moved.usd === moved.usdBefore
+        ? ''
+        : `; the spend on ${SOURCE_PHRASES[moved.source]} ${moved.usd > moved.usdBefore ? 'rose' : 'fell'} most`;
+    return `Spend in ${period} was ${usd(current.usd ?? 0)} against ${usd(before.usd ?? 0)} before, and a request cost ${inWords(change)}${movement}.`;
+  },
+  tables: {
+    periods: table({
+      caption: 'This period against the one before',
+      empty: NOTHING_BEFORE,
+      rows: ({ comparison }: Data) =>
+        (comparison ? [comparison.current, comparison.before] : []).map((row) => ({
+          ...row,
+          usdPerThousand: row.usdPerRequest && row.usdPerRequest * 1000,
+        })),
+      columns: {
+        from: ['From', 'date'],
+        to: ['To', 'date'],
+        usd: ['List price', 'usd'],
+        requests: ['Requests', 'number'],
+        usdPerThousand: ['1,000 requests', 'usd'],
+        contextPerRequest: ['Context a request', 'number'],
+        startupTokens: ['Startup, median', 'number'],
+      },
+    }),
+    periodSources: table({
+      caption: 'Sources, by how far they moved',
+      empty: NOTHING_BEFORE,
+      rows: ({ comparison }: Data) => comparison?.bySource ?? [],
+      columns: { source: ['Source', 'text'], usd: ['This period', 'usd'], usdBefore: ['The one before', 'usd'] },
+    }),
+  },
+};
