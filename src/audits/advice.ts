@@ -10,8 +10,8 @@ import { WITHHELD } from '../plan/removal/holds.ts';
 import { carriedBy } from '../plan/starts.ts';
 import { planSaving } from '../plan/together.ts';
 import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
-import { baseName, counted, list, usd } from '../support/format.ts';
-import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
+import { counted, list, usd } from '../support/format.ts';
+import { HOLD_WORDING, priceImpact, projectsInWords, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -19,7 +19,9 @@ const gathers = { plan: makePlan, planSaving, followUps };
 
 /** One change, however many projects' files it goes to. Its evidence and its size are those of the one that saves most. */
 function decisionFrom(actions: Action[]) {
-  const [{ decision, kind, target, evidence, loses, basis, savedChars, savedTokens, tools }] = actions as [Action];
+  const [{ decision, kind, target, evidence, loses, basis, savedChars, savedTokens, tools, windows }] = actions as [
+    Action,
+  ];
   const projects = actions.flatMap(({ project }) => project ?? []);
   return {
     id: decision,
@@ -29,6 +31,7 @@ function decisionFrom(actions: Action[]) {
     projects: projects.length === actions.length ? projects : null,
     files: actions.length,
     tools,
+    windows,
     evidence,
     loses,
     basis,
@@ -90,7 +93,7 @@ const EVIDENCE_FOR: Partial<Record<string, string>> = {
   'default-model': 'subagents',
   'limit-tools': 'subagent-startup',
   'limit-depth': 'subagent-startup',
-  'fix-setting': 'settings',
+  'compact-window': 'spend',
 };
 
 function findings({ decisions, trimmedTokens }: Data): Finding[] {
@@ -102,7 +105,7 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
   return [...groups.values()].map((group): Finding => {
     const [first] = group as [Data['decisions'][number]];
     const isSingle = group.length === 1;
-    const where = isSingle && first.projects ? ` in ${list(first.projects.map(baseName), 3)}` : '';
+    const where = isSingle && first.projects ? ` in ${projectsInWords(first.projects)}` : '';
     const common = {
       title: kindOf(first).title(isSingle ? first.target : counted(group.length, 'unused skill')) + where,
       evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),

@@ -1,4 +1,5 @@
-import { baseName, counted, duration, list, number, percent } from '../support/format.ts';
+import { counted, duration, number, percent } from '../support/format.ts';
+import { projectsInWords } from './advice-wording.ts';
 import type { Finding } from './audit.ts';
 import { MIN_RUNS } from './hook-failures.ts';
 import type { HookRow } from './hooks.ts';
@@ -14,7 +15,7 @@ const EXIT_CODES: Partial<Record<number, string>> = {
 const nameOf = ({ matcher, event }: HookRow): string =>
   `The ${matcher && event.includes('ToolUse') ? matcher : event} hook`;
 
-const whereOf = ({ projects }: HookRow): string => `in ${list(projects.map(baseName), 3)}`;
+const whereOf = ({ projects }: HookRow): string => `in ${projectsInWords(projects)}`;
 
 const locationsOf = ({ settingsFile, file, line, gone }: HookRow, example: string): Finding['locations'] => ({
   'Set in': { file: settingsFile },

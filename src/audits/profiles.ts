@@ -5,7 +5,8 @@ import { NEEDED, shortfallOf } from '../plan/enough-history.ts';
 import { makePlan } from '../plan/plan.ts';
 import { reachIndex } from '../plan/reach.ts';
 import { count, groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
-import { baseName, counted, list, number } from '../support/format.ts';
+import { counted, list, number } from '../support/format.ts';
+import { projectsInWords } from './advice-wording.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
 type Standing = 'used' | 'switch-off' | 'off' | 'unused' | 'not-loaded';
@@ -77,7 +78,7 @@ export const profiles: Audit<Data> = {
       const [first, ...others] = namesIn('switch-off');
       return others.length > 0
         ? `${list(namesIn('switch-off'))} can be switched off where each has no use, in ${counted(where.length, 'project')} in all.`
-        : `${first} can be switched off in ${list(where.map(baseName))}, with no use there.`;
+        : `${first} can be switched off in ${projectsInWords(where)}, with no use there.`;
     }
     if (projects < 2) return 'Nothing: it takes two projects to compare.';
     if (withIdleItems === 0 && namesIn('off').length > 0)

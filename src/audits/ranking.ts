@@ -1,4 +1,4 @@
-import { compareText, count } from '../support/collections.ts';
+import { compareText, count, ratio } from '../support/collections.ts';
 import { FAULTS, type Finding } from './audit.ts';
 
 /** Faults, then savings, then what only costs time or calls. */
@@ -6,8 +6,13 @@ const TIERS: Record<Finding['unit'], number> = { faults: 0, usd: 1, tokens: 1, m
 const SHOWN = { least: 5, most: 10, afterFaults: 3 };
 
 /** What a finding would take off the period's spend. Null where it is no saving, or cannot be priced. */
-export function dollarsOf({ unit, value, savedUsd = null }: Finding): number | null {
+function dollarsOf({ unit, value, savedUsd = null }: Finding): number | null {
   return unit === 'usd' ? value : savedUsd;
+}
+
+export function shareOf(finding: Finding, spentUsd: number | null): number | null {
+  const dollars = dollarsOf(finding);
+  return dollars === null ? null : ratio(dollars, spentUsd ?? 0);
 }
 
 const gravityOf = ({ fault }: Finding): number => (fault ? FAULTS.indexOf(fault) : FAULTS.length);

@@ -5,7 +5,7 @@ import { editOf } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
 import type { Audit, DataOf, Finding, Table } from './audit.ts';
 import { AUDITS } from './index.ts';
-import { compareFindings } from './ranking.ts';
+import { compareFindings, shareOf } from './ranking.ts';
 import { verdictLines } from './verdict.ts';
 
 type AllOf<Union> = (Union extends unknown ? (part: Union) => void : never) extends (all: infer All) => void
@@ -20,7 +20,7 @@ export type AuditResult = Omit<AuditData, 'actions'> & {
   demo: boolean;
   redacted: boolean;
   verdict: string;
-  findings: (Finding & { section: string })[];
+  findings: (Finding & { section: string; share: number | null })[];
   answers: Record<string, string>;
   /** Each with what to merge into its file. */
   actions: (Action & { edit: Edit; settings: Record<string, unknown> })[];
@@ -50,7 +50,11 @@ export async function runAudits(
 /** Puts the data into words. */
 export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
   const findings = ALL_AUDITS.flatMap((audit) =>
-    (audit.findings?.(data) ?? []).map((finding) => ({ ...finding, section: audit.id })),
+    (audit.findings?.(data) ?? []).map((finding) => ({
+      ...finding,
+      section: audit.id,
+      share: shareOf(finding, data.spend.usd),
+    })),
   ).sort(compareFindings);
   return {
     schemaVersion: 1,

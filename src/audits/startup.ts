@@ -1,5 +1,7 @@
 import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../catalog/tools.ts';
+import { startupTokenPrice } from '../evidence/cost.ts';
 import type { Evidence } from '../evidence/evidence.ts';
+import { configFaults } from '../evidence/faults.ts';
 import { agentTypeOf } from '../evidence/runs.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
 import type { Transcript } from '../evidence/transcript.ts';
@@ -13,14 +15,15 @@ import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { removalOf } from '../plan/removal/cuts.ts';
 import { projectStart } from '../plan/starts.ts';
-import { compareText, count, groupBy, median, ranked, sum, unique } from '../support/collections.ts';
+import { compareText, count, groupBy, median, ranked, sum, sumKnown, unique } from '../support/collections.ts';
 import { about, baseName, iso, percent } from '../support/format.ts';
-import { tokenImpact } from './advice-wording.ts';
+import { projectsInWords, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, type Table, table } from './audit.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
 const RECENT_SESSIONS = 50;
+const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
 
 /** With tool search off, what it would have deferred. Null while it is on, or where the transcripts cannot tell. */
 function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
@@ -51,6 +54,22 @@ function unseenIn({ items, profileOf }: Evidence, request: FirstRequest, { parts
       ? 0
       : predictSaving(request, decisions).tokens + sum(assumed, ({ record }) => record?.action.savedTokens ?? 0);
   return { decisions, tokens: Math.max(0, Math.min(request.tokens, tokens)) };
+}
+
+/** What it costs that tool search is off. Where a setting is to blame, that is told as its fault instead. */
+function toolSearchOff(evidence: Evidence, rows: { project: string; deferrableTokens: number | null }[]) {
+  const off = rows.filter((row) => row.deferrableTokens);
+  const faults = [...configFaults(evidence).values()].flat();
+  if (!off[0] || faults.some(({ reason, intended }) => STOPS_TOOL_SEARCH.includes(reason) && !intended)) return null;
+  const lacking = groupBy(
+    evidence.history.shown.sessions.filter(({ loadout }) => !loadout.parts.some(({ name }) => name === 'ToolSearch')),
+    ({ project }) => project ?? '(unknown)',
+  );
+  const usd = sumKnown(off, ({ project, deferrableTokens: tokens }) => {
+    const price = startupTokenPrice(lacking.get(project) ?? []);
+    return price === null ? null : price * (tokens ?? 0);
+  });
+  return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
 }
 
 type AppliedIndex = ReadonlyMap<string, FollowUp>;
@@ -123,6 +142,10 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
   );
   return {
     startup: projects.map(({ row }) => row),
+    toolSearchOff: toolSearchOff(
+      evidence,
+      projects.map(({ row }) => row),
+    ),
     subagentStartup: ranked(
       groupBy(runs, agentTypeOf),
       ([, own]) => own.length,
@@ -189,17 +212,18 @@ export const startup: Audit<Data> = {
   gathers,
   run,
   answer: ({ startup: [lead] }) => startupAnswer(lead, lead ? `in ${baseName(lead.project)}` : 'at all'),
-  findings: ({ startup: [lead] }) =>
-    lead?.deferrableTokens
+  findings: ({ toolSearchOff: off }) =>
+    off
       ? [
           {
             title: 'Tool search is off',
-            evidence: 'every schema is sent in full, where most could be sent as a name',
+            evidence: `every schema is sent in full in ${projectsInWords(off.projects)}, where most could be sent as a name`,
             unit: 'tokens',
-            value: lead.deferrableTokens,
-            impact: tokenImpact(lead.deferrableTokens),
+            value: off.tokens,
+            savedUsd: off.usd,
+            impact: tokenImpact(off.tokens),
             advice:
-              'A custom ANTHROPIC_BASE_URL turns it off. If your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
+              'ENABLE_TOOL_SEARCH=false, switching betas off and a custom ANTHROPIC_BASE_URL each turn it off. If that is not what you meant, and your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
           },
         ]
       : [],

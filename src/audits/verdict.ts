@@ -1,4 +1,4 @@
-import { about, counted, percent } from '../support/format.ts';
+import { about, counted, percent, usd } from '../support/format.ts';
 import { projectNamer } from '../support/project-names.ts';
 import type { Finding } from './audit.ts';
 import type { AuditData } from './result.ts';
@@ -29,6 +29,14 @@ function startupJudgement(data: AuditData, findings: readonly Finding[]): string
   return isClear ? 'Nothing worth changing.' : 'Nothing can be shown to be unused.';
 }
 
+function spendHeadline({ spend, plan }: AuditData): string {
+  if (spend.usd === null) return 'The spend is unknown: no model of this period has a known price.';
+  const spent = `${spend.unpriced.length > 0 ? 'At least ' : ''}${usd(spend.usd)} at list price.`;
+  if (!plan.savedShare) return spent;
+  const share = plan.savedShare < 0.005 ? 'under 1%' : `about ${percent(plan.savedShare)}`;
+  return `${spent} The plan takes ${share} off (modelled).`;
+}
+
 /** The opening sentences, a line each. */
 export function verdictLines(data: AuditData, findings: readonly Finding[]): string[] {
   const { coverage, startup, sessions } = data;
@@ -38,5 +46,5 @@ export function verdictLines(data: AuditData, findings: readonly Finding[]): str
   const size = lead
     ? `A session in ${nameOf(lead.project)} ${lead.unseenTokens > 0 ? 'started' : 'starts'} at ${about(lead.tokens)} tokens.`
     : '';
-  return [`${size} ${startupJudgement(data, findings).trim()}`.trim()].filter(Boolean);
+  return [spendHeadline(data), `${size} ${startupJudgement(data, findings).trim()}`.trim()].filter(Boolean);
 }

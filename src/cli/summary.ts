@@ -1,19 +1,21 @@
 import { topFindings } from '../audits/ranking.ts';
 import type { AuditResult } from '../audits/result.ts';
 import { verdictLines } from '../audits/verdict.ts';
-import { filterNote, headline, MARKS } from '../report/headline.ts';
+import { filterNote, headline, MARKS, shareInWords } from '../report/headline.ts';
+import { unique } from '../support/collections.ts';
 import { counted } from '../support/format.ts';
 import { columns } from './terminal.ts';
 
-/** A bare `apply` takes startup actions only, so the others are named. */
+/** A bare `apply` takes startup actions only, so the best of the others is named. Whichever ranks higher comes first. */
 function nextSteps({ decisions, findings }: AuditResult, command: string): string[] {
-  const isStartup = new Map(decisions.map(({ id, isStartup }) => [id, isStartup]));
-  const best = findings.flatMap(({ actions = [] }) => actions).find((id) => isStartup.get(id) === false);
-  const steps = [
-    ...(decisions.some(({ isStartup }) => isStartup) ? [`${command} verify, then ${command} apply`] : []),
-    ...(best ? [`${command} apply ${best}, once you have read what it loses`] : []),
-  ];
-  return steps.map((step, index) => `${index === 0 ? 'Next:' : 'Also:'}   ${step}`);
+  const startup = new Set(decisions.filter(({ isStartup }) => isStartup).map(({ id }) => id));
+  const ranked = findings.flatMap(({ actions = [] }) => actions);
+  const other = ranked.find((id) => !startup.has(id));
+  const steps = ranked.flatMap((id) => {
+    if (startup.has(id)) return `${command} verify, then ${command} apply`;
+    return id === other ? `${command} apply ${id}, once you have read what it loses` : [];
+  });
+  return unique(steps).map((step, index) => `${index === 0 ? 'Next:' : 'Also:'}   ${step}`);
 }
 
 export function summaryOf(result: AuditResult, reportFile: string, command: string): string[] {
@@ -25,7 +27,13 @@ export function summaryOf(result: AuditResult, reportFile: string, command: stri
     [filterNote(result) ?? []].flat(),
     verdictLines(result, findings),
     [
-      ...columns(top.map(({ unit, title, impact }) => [MARKS[unit], title, impact])),
+      ...columns(
+        top.map((finding) => [
+          MARKS[finding.unit],
+          finding.title,
+          [shareInWords(finding) ?? [], finding.impact].flat().join(', '),
+        ]),
+      ),
       ...(findings.length > top.length
         ? [`   ${counted(findings.length - top.length, 'more finding')} in the report`]
         : []),

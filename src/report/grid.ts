@@ -7,6 +7,7 @@ export const LIMITS = {
   sessions: 500,
   treeRuns: 40,
   gridProjects: 8,
+  actions: 100,
   agentTypes: 6,
   agentParts: 60,
   filesAtOnce: 5,

@@ -1,9 +1,14 @@
 import type { Finding } from '../audits/audit.ts';
 import type { AuditResult } from '../audits/result.ts';
-import { baseName, counted, shellWord, span } from '../support/format.ts';
+import { baseName, counted, percent, shellWord, span } from '../support/format.ts';
 
 /** Status is shown by shape as well as by colour: something to save, something broken, something wasteful. */
 export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●', times: '●' };
+
+/** A saving's place in the ranking, in words. Null for what is no saving, or cannot be priced. */
+export function shareInWords({ share, basis }: AuditResult['findings'][number]): string | null {
+  return share === null ? null : `${percent(share)}${basis === 'modelled' ? ' modelled' : ' of spend'}`;
+}
 
 export function headline({ coverage: { from, to, sessions, subagents, filter } }: AuditResult): string {
   const parts = [

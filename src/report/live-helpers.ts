@@ -4,5 +4,6 @@ export * from '../support/format.ts';
 export { shortPath } from './cells.ts';
 export { barChart } from './chart.ts';
 export { LIMITS, tableClass } from './grid.ts';
-export { fileCount, namingCommand, planCommand, snippetsFor } from './selection.ts';
+export { filesOf, namingCommand, planCommand, snippetsFor } from './selection.ts';
 export { partsGrid, startupStacks } from './views/first-request.ts';
+export { spendStacks } from './views/spend-bars.ts';

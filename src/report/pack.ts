@@ -28,6 +28,7 @@ function choicesOf(actions: readonly Action[], names: Pool<string>): Choice[] {
     id,
     kind: (own[0] as Action).kind,
     isStartup: own.every(isStartupAction),
+    savedUsd: sumKnown(own, ({ savedUsd }) => savedUsd),
     writes: [...groupBy(own, (action) => JSON.stringify(changeOf(action))).values()].map((alike) => ({
       change: changeOf(alike[0] as Action),
       files: alike.map(({ file }) => names.indexOf(file)),
@@ -107,6 +108,7 @@ export function packPageData(result: AuditResult, command: string): PageData {
   return {
     command,
     query: [command, ...filterOptions(result), 'query'].join(' '),
+    spend: { bySource: result.spend.bySource, savedUsd: result.plan.savedUsd },
     choices: choicesOf(result.actions, names),
     denials: choicesOf(
       denials.map((action) => ({ ...action, bySwitch: false })),

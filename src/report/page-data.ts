@@ -1,3 +1,4 @@
+import type { Source } from '../ledger/sources.ts';
 import type { PlannedPart } from '../plan/predict.ts';
 import type { Edit } from '../setup/edit.ts';
 
@@ -12,6 +13,7 @@ export interface PageData {
   /** Of files and of decisions. */
   names: string[];
   parts: Omit<PlannedPart, 'tokens'>[];
+  spend: { bySource: { source: Source; usd: number; subagentsUsd: number }[]; savedUsd: number | null };
   /** One a tick. */
   choices: Choice[];
   /** The plain rule for every tool, also where the plan has a switch that saves more. */
@@ -28,6 +30,8 @@ export interface Choice {
   kind: string;
   /** A bare `apply` takes it, and so it starts ticked. */
   isStartup: boolean;
+  /** Applied alone, over the period. */
+  savedUsd: number | null;
   writes: { change: { edit: Edit; isFrontmatter: boolean }; files: number[] }[];
 }
 

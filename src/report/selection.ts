@@ -49,8 +49,10 @@ export function planCommand(data: PageData, chosen: readonly Choice[]): string {
   return leftOut.named.length <= FEW_IDS || bare.length < naming.length ? bare : naming;
 }
 
-export function fileCount(chosen: readonly Choice[]): number {
-  return unique(chosen.flatMap(({ writes }) => writes.flatMap(({ files }) => files))).length;
+export function filesOf({ names }: PageData, chosen: readonly Choice[]): string[] {
+  return unique(chosen.flatMap(({ writes }) => writes.flatMap(({ files }) => files))).map(
+    (index) => names[index] as string,
+  );
 }
 
 /** What to merge by hand. Files that get the same text share one entry. */
@@ -58,8 +60,7 @@ export function snippetsFor(data: PageData, chosen: readonly Choice[]): { files:
   const changes = chosen.flatMap(({ writes }) =>
     writes.flatMap(({ change, files }) => files.map((index) => ({ ...change, file: data.names[index] as string }))),
   );
-  const snippets = [...groupBy(changes, ({ file }) => file).values()].flatMap((own) => snippetsOf(own));
-  return [...groupBy(snippets, ({ text }) => text)].map(([text, alike]) => ({
+  return [...groupBy(snippetsOf(changes), ({ text }) => text)].map(([text, alike]) => ({
     files: alike.map(({ file }) => file),
     text,
   }));

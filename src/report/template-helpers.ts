@@ -9,7 +9,7 @@ export { heaviest } from '../audits/startup.ts';
 export { verdictLines } from '../audits/verdict.ts';
 export { auditOf, chapters } from './chapters.ts';
 export { gridOf } from './grid.ts';
-export { filterNote, headline, MARKS } from './headline.ts';
+export { filterNote, headline, MARKS, shareInWords } from './headline.ts';
 export * from './live-helpers.ts';
 export { tickedAtFirst } from './page-data.ts';
 export { decisionsOf } from './views/decisions.ts';

@@ -14,7 +14,7 @@ inChromium('the page', () => {
 
   test('it opens as the verdict, five findings and six chapters, each with an answer and a picture', async () => {
     const page = await open(demo);
-    expect((await page.innerText('.verdict')).replace(/\s+/g, ' ')).toBe(result.verdict);
+    expect((await page.locator('.verdict').allTextContents()).join(' ')).toBe(result.verdict);
     expect(await page.locator('.finding:visible').count()).toBe(5);
     const last = await page.locator('.finding:visible').last().boundingBox();
     expect(last.y + last.height).toBeLessThan(800);

@@ -151,6 +151,19 @@ inChromium('ticks', () => {
     expect(Math.abs((await left()) - (tokens - savedTokens + workflow.savedTokens))).toBeLessThanOrEqual(1);
   });
 
+  test('the spend bar follows the ticks from nothing to the whole plan', async () => {
+    const { spend, plan } = shared.audit();
+    const page = await open(shared);
+    await unfold(page);
+    const totals = () => page.locator('#spend-bars .bar > b').allTextContents();
+    const [now, after] = [spend.usd, spend.usd - plan.savedUsd].map((usd) => `$${usd.toFixed(2)}`);
+    for (const box of await page.getByLabel(/^Include/).all()) await box.check();
+    expect(await totals()).toEqual([now, after, after]);
+    for (const box of await page.getByLabel(/^Include/).all()) await box.uncheck();
+    expect(await totals()).toEqual([now, after, now]);
+    expect(after).not.toBe(now);
+  });
+
   test.each(['--demo', '--redact'])('no command of a report made with %s can touch the real setup', async (option) => {
     const home = busyHome();
     home.ok(option, '--out', 'report.html');

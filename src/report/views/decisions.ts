@@ -1,31 +1,57 @@
 import type { Finding } from '../../audits/audit.ts';
 import type { AuditResult } from '../../audits/result.ts';
 import { groupBy, memoize, unique } from '../../support/collections.ts';
-import { counted, usd } from '../../support/format.ts';
+import { baseName, counted, list, usd } from '../../support/format.ts';
+import { type Grid, gridOf } from '../grid.ts';
 
 type Decision = AuditResult['decisions'][number];
 
 const decisionsById = memoize(({ decisions }: AuditResult) => groupBy(decisions, ({ id }) => id));
 
-function savingOf({ savedChars, savedUsd, savedUsdWithHaiku }: Decision): string {
+function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind }: Decision): string {
   const savings = [
-    savedChars !== null && `${counted(savedChars, 'character')} a request`,
-    savedUsd === null
-      ? 'no dollars that can be priced in this period'
-      : `${usd(savedUsd)} over the period at list price`,
-    savedUsdWithHaiku !== null && `or ${usd(savedUsdWithHaiku)} with Haiku (--model haiku)`,
-  ];
-  return `Saves ${savings.filter(Boolean).join(', ')}.`;
+    savedChars && `${counted(savedChars, 'character')} a ${kind.startsWith('limit-') ? 'subagent request' : 'request'}`,
+    savedUsd && `${usd(savedUsd)} over the period at list price`,
+  ].flatMap((saving) => saving || []);
+  const withHaiku = savedUsdWithHaiku === null ? '' : `, or ${usd(savedUsdWithHaiku)} with Haiku (--model haiku)`;
+  return savings.length > 0 ? ` Saves ${list(savings)}${withHaiku}.` : '';
+}
+
+/** Its evidence is that of the project where it saves most. */
+function describe(decision: Decision): string {
+  const { evidence, projects, tools } = decision;
+  const [first, ...others] = projects ?? [];
+  const where =
+    first && others.length > 0 ? `For ${counted(others.length + 1, 'project')}; in ${baseName(first)}: ` : '';
+  return `${where}${evidence}${tools ? `. It keeps ${list(tools, tools.length)}` : ''}.${savingOf(decision)}`;
+}
+
+function windowsGrid(rows: NonNullable<Decision['windows']>): Grid {
+  return gridOf(
+    {
+      caption: 'Each window against the one in force today, modelled',
+      columns: {
+        window: ['Window', 'number'],
+        compactsAt: ['Compacts at', 'number'],
+        savedUsd: ['Saves', 'usd'],
+        addedCompactions: ['Added compactions', 'number'],
+      },
+    },
+    { name: 'compactWindows', rows },
+    String,
+  );
 }
 
 /** The ticks of a finding, and what they lose. */
 export function decisionsOf(
   result: AuditResult,
   { actions = [] }: Finding,
-): { lines: { id: string; text: string }[]; losses: string[] } {
+): { lines: { id: string; text: string }[]; losses: string[]; windows: Grid | undefined } {
   const decisions = actions.flatMap((id) => decisionsById(result).get(id) ?? []);
+  const windows = decisions[0]?.windows;
   return {
-    lines: decisions.map((decision) => ({ id: decision.id, text: `${decision.evidence}. ${savingOf(decision)}` })),
+    lines: decisions.map((decision) => ({ id: decision.id, text: describe(decision) })),
     losses: unique(decisions.map(({ loses }) => loses)),
+    windows: windows && windowsGrid(windows),
   };
 }

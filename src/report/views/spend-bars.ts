@@ -1,0 +1,67 @@
+/* The period's spend by source, now and with the plan. The report's script runs this too. */
+import { LAYER_SOURCES, SOURCE_LABELS, type Source } from '../../ledger/sources.ts';
+import { groupBy, sum } from '../../support/collections.ts';
+import { usd } from '../../support/format.ts';
+import type { Choice, PageData } from '../page-data.ts';
+import { type Stacks, stacksOf } from './stacks.ts';
+
+type SourceSpend = PageData['spend']['bySource'][number];
+
+const GROWS = new Set<Source>([...LAYER_SOURCES.filter((source) => source !== 'startup'), 'rebuilds']);
+
+/** What each sort of change takes its saving from. Any other shrinks the startup. */
+const TAKES_FROM: Partial<Record<string, (row: SourceSpend) => number>> = {
+  'compact-window': (row) => (GROWS.has(row.source) ? row.usd : 0),
+  'pin-model': (row) => row.subagentsUsd,
+  'default-model': (row) => row.subagentsUsd,
+};
+const fromStartup = (row: SourceSpend): number => (row.source === 'startup' ? row.usd : 0);
+
+const alone = (choices: readonly Choice[]): number => sum(choices, ({ savedUsd }) => savedUsd);
+
+/** A measure of how far some changes save the same tokens. Startup actions cut different parts, and count as one. */
+function overlapOf(choices: readonly Choice[]): number {
+  const savings = [...groupBy(choices, ({ id, isStartup }) => (isStartup ? '' : id)).values()].map(alone);
+  return savings.length < 2 ? 0 : (alone(choices) ** 2 - sum(savings, (saving) => saving ** 2)) / 2;
+}
+
+/**
+ * Only the whole plan, and each change alone, have been replayed. What the plan falls short of their sum is shared among
+ * its pairs of changes, so that both of those come out as they were replayed, and the rest lies between.
+ */
+export function savedTogether({ choices, spend }: PageData, chosen: readonly Choice[]): number {
+  const whole = spend.savedUsd ?? 0;
+  const allOverlap = overlapOf(choices);
+  const share = allOverlap > 0 ? overlapOf(chosen) / allOverlap : (alone(chosen) / (alone(choices) || 1)) ** 2;
+  return Math.max(0, Math.min(whole, alone(chosen) - (alone(choices) - whole) * share));
+}
+
+/** Takes a saving off the sources that its changes reach. What a source cannot give comes off all the others. */
+function spendWith(data: PageData, chosen: readonly Choice[]): number[] {
+  const { bySource } = data.spend;
+  const saved = savedTogether(data, chosen);
+  const kinds = [...groupBy(chosen, ({ kind }) => TAKES_FROM[kind] ?? fromStartup)].map(([weigh, own]) => {
+    const rate = ((alone(own) / (alone(chosen) || 1)) * saved) / (sum(bySource, weigh) || 1);
+    return (row: SourceSpend): number => weigh(row) * rate;
+  });
+  const left = bySource.map((row) => Math.max(0, row.usd - sum(kinds, (takenFrom) => takenFrom(row))));
+  const scale = (sum(bySource, (row) => row.usd) - saved) / (sum(left, (amount) => amount) || 1);
+  return left.map((amount) => amount * scale);
+}
+
+/** Where every change starts ticked, one bar can both show the plan and follow the ticks. */
+export function spendStacks(data: PageData, ticked: ReadonlySet<string>): Stacks {
+  const { choices, spend } = data;
+  const withTicked = spendWith(
+    data,
+    choices.filter(({ id }) => ticked.has(id)),
+  );
+  const planned: Record<string, number[]> = choices.every(({ isStartup }) => isStartup)
+    ? { after: withTicked }
+    : { after: spendWith(data, choices), ticked: withTicked };
+  return stacksOf(
+    Object.fromEntries(spend.bySource.map(({ source }) => [source, SOURCE_LABELS[source]])),
+    { now: spend.bySource.map((row) => row.usd), ...(spend.savedUsd ? planned : {}) },
+    usd,
+  );
+}
