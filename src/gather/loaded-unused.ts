@@ -4,29 +4,52 @@ import type { Scope } from './scope.ts';
 /** Never used ∩ always loaded: the tools whose whole schema the shown sessions sent, and that nothing in the scope called. */
 export function loadedUnused(scope: Scope) {
   const { db, shown } = scope;
-  const sessions = db.selectFrom('scoped').where('scoped.kind', '=', 'session').where('shown', '=', 1);
-  const recorded = sessions
-    .innerJoin('startupParts as part', 'part.startupId', 'scoped.startupId')
-    .select(['scoped.id', 'startedAt', 'part.name'])
-    .where('part.kind', 'in', ['tool', 'surfaced']);
-  const assumed = sessions
-    .innerJoin(assumedToolsQuery(scope).as('part'), (on) =>
-      on
-        .onRef('part.startupId', 'is', 'scoped.startupId')
-        .onRef('part.version', 'is', 'scoped.version')
-        .onRef('part.entrypoint', 'is', 'scoped.entrypoint'),
-    )
-    .select(['scoped.id', 'startedAt', 'part.name']);
-  const used = db.selectFrom('uses').select('name').where('kind', '=', 'tool').where(shown());
   return db
-    .selectFrom(recorded.unionAll(assumed).as('loaded'))
+    .with(
+      (cte) => cte('assumed').materialized(),
+      () => assumedToolsQuery(scope),
+    )
+    .with('starts', (query) =>
+      query
+        .selectFrom('scoped')
+        .select(({ fn }) => [
+          'startupId',
+          'version',
+          'entrypoint',
+          fn.countAll<number>().as('sessions'),
+          fn.min('startedAt').as('from'),
+          fn.max('startedAt').as('to'),
+        ])
+        .where('kind', '=', 'session')
+        .where('shown', '=', 1)
+        .groupBy(['startupId', 'version', 'entrypoint']),
+    )
+    .with('loaded', (query) =>
+      query
+        .selectFrom('starts')
+        .innerJoin('startupParts as part', 'part.startupId', 'starts.startupId')
+        .select(['name', 'sessions', 'from', 'to'])
+        .where('kind', 'in', ['tool', 'surfaced'])
+        .unionAll(
+          query
+            .selectFrom('starts')
+            .innerJoin('assumed as part', (on) =>
+              on
+                .onRef('part.startupId', 'is', 'starts.startupId')
+                .onRef('part.version', 'is', 'starts.version')
+                .onRef('part.entrypoint', 'is', 'starts.entrypoint'),
+            )
+            .select(['name', 'sessions', 'from', 'to']),
+        ),
+    )
+    .selectFrom('loaded')
     .select(({ fn }) => [
       'name',
-      fn.count<number>('id').distinct().as('sessions'),
-      fn.min('startedAt').as('from'),
-      fn.max('startedAt').as('to'),
+      fn.sum<number>('sessions').as('sessions'),
+      fn.min('from').as('from'),
+      fn.max('to').as('to'),
     ])
-    .where('name', 'not in', used)
+    .where('name', 'not in', db.selectFrom('uses').select('name').where('kind', '=', 'tool').where(shown()))
     .groupBy('name')
     .execute();
 }
