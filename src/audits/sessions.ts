@@ -7,7 +7,8 @@ import type { Run } from '../evidence/runs.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
-import { peakOf } from '../ledger/curve.ts';
+import { peakOf } from '../ledger/conversation.ts';
+import { isShown } from '../ledger/priced-request.ts';
 import { addTo, compareText, count, groupBy, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, iso, number, percent } from '../support/format.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -74,7 +75,7 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
       startupTokens: session.startupTokens,
       tokens: sum(requests, tokensOf),
       usd: sumKnown(accounts, ({ shownUsd }) => shownUsd),
-      peakTokens: main ? peakOf(main.conversation) : null,
+      peakTokens: main ? peakOf(main.conversation, isShown) : null,
       ...gathered.transcriptFiles.holding(session.id),
       tools: ranked(
         byTool,

@@ -9,48 +9,68 @@ import type { Scope } from './scope.ts';
 type Size = number | null;
 
 /** The rows of one transcript as one JSON text of tuples. Crossing from SQLite row by row takes several times as long. */
-function tuplesOf(table: string, columns: string, shown: Expression<unknown> = sql`null`): RawBuilder<string> {
-  return sql`(select json_group_array(json_array(${sql.raw(columns)}, shown)) from (select *, ${shown} as shown
-    from ${sql.table(table)} where transcriptId = transcripts.id order by position))`;
+function tuplesOf(table: string, columns: RawBuilder<unknown>): RawBuilder<string> {
+  return sql`(select json_group_array(json_array(${columns})) from ${sql.table(table)} where transcriptId = transcripts.id)`;
 }
 
-const REQUEST_COLUMNS = `side, position, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, fast, usOnly,
-  compacted, missReason, textChars, thinkingChars, copied`;
+/** The index gives them in order already, which SQL does not promise and which makes sorting free. */
+function inOrder<Tuple extends [Size, ...unknown[]], Row>(json: string, rowOf: (tuple: Tuple) => Row): Row[] {
+  return (JSON.parse(json) as Tuple[]).sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0)).map(rowOf);
+}
+
+/** Every column costs time on each of a history's requests, so the flags share one. */
+const FLAG = { side: 1, fast: 2, usOnly: 4, compacted: 8, copied: 16, shown: 32 };
+
+const requestColumns = (shown: Expression<unknown>) =>
+  sql`position, position - at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, missReason, textChars,
+    thinkingChars, side + 2 * fast + 4 * usOnly + 8 * (compacted is 1) + 16 * copied + 32 * ${shown}`;
 // biome-ignore format: as in the list above
-type RequestTuple = [Flag, number, number, string | null, number, number, number, number, number, Flag, Flag,
-  Flag | null, MissReason | null, Size, Size, Flag, shown: Flag];
+type RequestTuple = [number, number, string | null, number, number, number, number, number, MissReason | null, Size,
+  Size, flags: number];
 
 function requestOf(row: RequestTuple): PricedRequest {
+  const flags = row[11];
   return priced({
-    role: row[0] ? 'side' : 'request',
-    position: row[1],
-    at: row[2],
-    model: parseModel(row[3]),
-    input: row[4],
-    output: row[5],
-    cacheRead: row[6],
-    cacheWrite: row[7],
-    cacheWrite1h: row[8],
+    role: flags & FLAG.side ? 'side' : 'request',
+    position: row[0],
+    at: row[0] - row[1],
+    model: parseModel(row[2]),
+    input: row[3],
+    output: row[4],
+    cacheRead: row[5],
+    cacheWrite: row[6],
+    cacheWrite1h: row[7],
     searches: 0,
-    fast: row[9],
-    usOnly: row[10],
-    compacted: row[11] === 1,
-    missReason: row[12],
-    textChars: row[13],
-    thinkingChars: row[14],
-    copied: row[15] === 1,
-    shown: row[16] === 1,
+    fast: flags & FLAG.fast ? 1 : 0,
+    usOnly: flags & FLAG.usOnly ? 1 : 0,
+    compacted: (flags & FLAG.compacted) > 0,
+    missReason: row[8],
+    textChars: row[9],
+    thinkingChars: row[10],
+    copied: (flags & FLAG.copied) > 0,
+    shown: (flags & FLAG.shown) > 0,
   });
 }
 
-const CALL_COLUMNS = 'position, tool, target, inputChars, resultChars, pictures, fileId, line';
+const callColumns = (shown: Expression<unknown>) =>
+  sql`position, tool, target, inputChars, resultChars, pictures, fileId, line, ${shown}`;
 type CallTuple = [Size, string, string | null, Size, Size, Size, Size, Size, shown: Flag];
 
-function callOf([position, tool, target, inputChars, resultChars, pictures, fileId, line, shown]: CallTuple): Call {
-  return { position, tool, target, inputChars, resultChars, pictures, fileId, line, shown: shown === 1 };
+function callOf(row: CallTuple): Call {
+  return {
+    position: row[0],
+    tool: row[1],
+    target: row[2],
+    inputChars: row[3],
+    resultChars: row[4],
+    pictures: row[5],
+    fileId: row[6],
+    line: row[7],
+    shown: row[8] === 1,
+  };
 }
 
-const ADDITION_COLUMNS = 'position, source, name, chars';
+const ADDITION_COLUMNS = sql`position, source, name, chars`;
 type AdditionTuple = [number, Addition['source'], string, number];
 
 function additionOf([position, source, name, chars]: AdditionTuple): Addition {
@@ -65,8 +85,8 @@ export async function conversations({ db, shown }: Scope): Promise<Conversation[
     .selectFrom('transcripts')
     .select([
       'id',
-      tuplesOf('requests', REQUEST_COLUMNS, shown()).as('requests'),
-      tuplesOf('calls', CALL_COLUMNS, shown()).as('calls'),
+      tuplesOf('requests', requestColumns(shown())).as('requests'),
+      tuplesOf('calls', callColumns(shown())).as('calls'),
       tuplesOf('additions', ADDITION_COLUMNS).as('additions'),
     ])
     .orderBy('key')
@@ -79,7 +99,7 @@ export async function conversations({ db, shown }: Scope): Promise<Conversation[
   const searchesIn = groupBy(searches, ({ transcriptId }) => transcriptId);
 
   return rows.map(({ id, requests, calls, additions }) => {
-    const billed = (JSON.parse(requests) as RequestTuple[]).map(requestOf);
+    const billed = inOrder(requests, requestOf);
     const fees = searchesIn.get(id) ?? [];
     const askedAt = new Map(
       fees.length > 0 ? billed.filter(({ role }) => role === 'request').map((one) => [one.position, one]) : [],
@@ -92,8 +112,8 @@ export async function conversations({ db, shown }: Scope): Promise<Conversation[
         );
     }
     return conversationOf(id, billed, () => ({
-      calls: (JSON.parse(calls) as CallTuple[]).map(callOf),
-      additions: (JSON.parse(additions) as AdditionTuple[]).map(additionOf),
+      calls: inOrder(calls, callOf),
+      additions: inOrder(additions, additionOf),
     }));
   });
 }

@@ -54,3 +54,8 @@ export function priceOf({ requests, asides }: Conversation, counts: (request: Pr
   const price = (request: PricedRequest): number | null => (counts(request) ? request.usd : null);
   return sumKnown([requests, asides], (some) => sumKnown(some, price));
 }
+
+/** The largest context of the requests that count. */
+export function peakOf({ requests }: Conversation, counts: (request: PricedRequest) => boolean): number | null {
+  return requests.reduce((peak, request) => (counts(request) ? Math.max(peak, request.context) : peak), 0) || null;
+}

@@ -19,11 +19,6 @@ export interface Curve {
 
 const MOST = { stretches: 100, sharpCompactions: 20, rebuilds: 30 };
 
-/** The largest context inside the filter. */
-export function peakOf({ requests }: Conversation): number | null {
-  return requests.reduce((peak, { shown, context }) => (shown ? Math.max(peak, context) : peak), 0) || null;
-}
-
 /** The fullest request of each stretch, both ends, and both sides of a compaction, so that its drop stays upright. */
 function thinned(contexts: readonly number[], compactions: readonly number[]): number[] {
   const all = contexts.map((_, index) => index + 1);

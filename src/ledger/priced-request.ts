@@ -61,8 +61,14 @@ export function priceAt(request: Billed, rates: Rates, context: number, cacheRea
   );
 }
 
+/** Spelt out, since an object that is spread or extended is several times slower to make and to read. */
 export function priced(billed: Billed): PricedRequest {
   const context = promptTokens(billed);
   const rates = ratesFor(billed, billed.model, context);
-  return Object.assign(billed, { context, rates, usd: rates && priceAt(billed, rates, context, billed.cacheRead) });
+  const usd = rates && priceAt(billed, rates, context, billed.cacheRead);
+  const { role, position, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, searches } = billed;
+  const { fast, usOnly, compacted, missReason, textChars, thinkingChars, copied, shown } = billed;
+  // biome-ignore format: as above
+  return { role, position, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, searches,
+    fast, usOnly, compacted, missReason, textChars, thinkingChars, copied, shown, context, rates, usd };
 }

@@ -1,4 +1,4 @@
-import type { Model } from '../catalog/models.ts';
+import type { Model, Rates } from '../catalog/models.ts';
 import type { Conversation } from './conversation.ts';
 import { freshRate, type PricedRequest, priceAt, ratesFor } from './priced-request.ts';
 
@@ -47,9 +47,12 @@ function replayOne(conversation: Conversation, options: ReplayOptions, total: Re
     if (!counts(request)) continue;
 
     if (compacts) total.compactions += 1;
-    if (!request.rates) continue;
-    const rates = (model && ratesFor(request, model, context)) ?? ratesFor(request, request.model, context);
-    if (!rates) continue;
+    if (request.usd === null) continue;
+    if (context === request.context && !compacts && !model) {
+      total.usd += request.usd;
+      continue;
+    }
+    const rates = (model && ratesFor(request, model, context)) ?? (ratesFor(request, request.model, context) as Rates);
     total.usd += priceAt(request, rates, context, Math.max(0, request.cacheRead - (request.context - context)));
     if (compacts)
       total.usd +=

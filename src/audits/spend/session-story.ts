@@ -1,7 +1,8 @@
 import { type Charged, isMain } from '../../evidence/ledger.ts';
 import type { Files } from '../../gather/transcript-files.ts';
 import { carryingCosts } from '../../ledger/account.ts';
-import { curveOf, numbering, peakOf } from '../../ledger/curve.ts';
+import { peakOf } from '../../ledger/conversation.ts';
+import { curveOf, numbering } from '../../ledger/curve.ts';
 import { type Layer, layersOf } from '../../ledger/layers.ts';
 import { isShown } from '../../ledger/priced-request.ts';
 import { isSizeable } from '../../ledger/rebuilds.ts';
@@ -82,7 +83,7 @@ function mainThreadOf(main: Charged, files: Files) {
     usd: total.usd,
     requests: total.requests,
     meanTokens: Math.round(ratio(total.context, total.requests) ?? 0),
-    peakTokens: peakOf(conversation),
+    peakTokens: peakOf(conversation, isShown),
     rebuilds: count(rebuilds, (rebuild) => rebuild.request.shown && isSizeable(rebuild)),
     bySource,
     dearest: bySource[0] ? dearestName(main, layers, bySource[0].source) : null,
