@@ -124,9 +124,7 @@ function findings({ coverage: { drift, scanIncomplete, retentionDays, ingestGap 
       title: ingestGap.days >= retentionDays ? 'History may have been lost' : 'History is close to being lost',
       evidence: `nothing was ingested in the ${counted(ingestGap.days, 'day')} before ${date(ingestGap.endedAt)}, and the client deletes transcripts after ${retentionDays}`,
       impact: 'ingest more often',
-      advice:
-        'Run the command below from a SessionEnd hook or a daily cron entry. The report has both, ready to copy, under Coverage.',
-      command: 'ingest',
+      advice: 'Have a SessionEnd hook or a daily cron entry store what is new.',
       anchor: 'keep-history',
     },
   ];

@@ -3,7 +3,7 @@ import { FAULTS, type Finding } from './audit.ts';
 
 /** Faults, then savings, then what only costs time or calls. */
 const TIERS: Record<Finding['unit'], number> = { faults: 0, usd: 1, tokens: 1, ms: 2, times: 3 };
-const SHOWN = { least: 5, most: 10, afterFaults: 3 };
+const SHOWN = { least: 7, most: 10, afterFaults: 5 };
 
 /** What a finding would take off the period's spend. Null where it is no saving, or cannot be priced. */
 function dollarsOf({ unit, value, savedUsd = null }: Finding): number | null {

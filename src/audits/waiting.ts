@@ -38,7 +38,7 @@ export const waiting: Audit<Data> = {
     if (rows.length === 0) return NONE_WAITING;
     const saved = sumKnown(rows, ({ savedUsd }) => savedUsd);
     const worth = saved ? `, and would have saved up to ${usd(saved)} over this period` : '';
-    return `${counted(rows.length, 'change is', 'changes are')} waiting${worth}; ${rows.length > 1 ? 'the largest' : 'it'} needs ${largestLack(rows)}.`;
+    return `${counted(rows.length, 'change is', 'changes are')} waiting${worth}; ${rows.length > 1 ? `the largest, ${rows[0]?.id},` : 'it'} needs ${largestLack(rows)}.`;
   },
   tables: {
     waiting: table({

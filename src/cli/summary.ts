@@ -1,3 +1,4 @@
+import { KEEP_HISTORY } from '../audits/coverage.ts';
 import { topFindings } from '../audits/ranking.ts';
 import type { AuditResult } from '../audits/result.ts';
 import { verdictLines } from '../audits/verdict.ts';
@@ -44,6 +45,7 @@ export function summaryOf(result: AuditResult, reportFile: string, command: stri
         ? [advice ?? [], remedy ? `  ${command} ${remedy}` : []].flat()
         : [],
     ),
+    result.coverage.ingestGap ? [`Hook: ${KEEP_HISTORY.hook(command)}`, `Cron: ${KEEP_HISTORY.cron(command)}`] : [],
     result.waiting.length > result.decisions.length ? [result.answers.waiting ?? ''] : [],
     losses.length > 0
       ? [

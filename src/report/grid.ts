@@ -9,7 +9,7 @@ export const LIMITS = {
   gridProjects: 8,
   actions: 100,
   agentTypes: 6,
-  agentParts: 60,
+  agentParts: 120,
   filesAtOnce: 5,
 };
 

@@ -12,11 +12,11 @@ inChromium('the page', () => {
     result = demo.audit('--demo', '--out', 'report.html');
   });
 
-  test('it opens as the verdict, five findings and six chapters, each with an answer and a picture', async () => {
+  test('it opens as the verdict, seven findings and six chapters, each with an answer and a picture', async () => {
     const page = await open(demo);
     expect((await page.locator('.verdict').allTextContents()).join(' ')).toBe(result.verdict);
-    expect(await page.locator('.finding:visible').count()).toBe(5);
-    const last = await page.locator('.finding:visible').last().boundingBox();
+    expect(await page.locator('.finding:visible').count()).toBe(7);
+    const last = await page.locator('.finding:visible').nth(4).boundingBox();
     expect(last.y + last.height).toBeLessThan(800);
     expect(await page.locator('.chapter h2').allTextContents()).toEqual([
       'Loaded and unused',

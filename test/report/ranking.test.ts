@@ -16,7 +16,7 @@ test('faults come first by gravity, then all savings by their dollars, then time
     { title: 'a habit', unit: 'times', value: 1e8 },
   ];
   expect(inOrder.toReversed().sort(compareFindings)).toEqual(inOrder);
-  expect(topFindings(inOrder).at(-1).title).toBe('a pin');
+  expect(topFindings(inOrder).at(-1).title).toBe('an unpriced tool');
 });
 
 test('the headline is the spend and the plan’s share, with the startup under it and savings by share', () => {
