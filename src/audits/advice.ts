@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Action, decisionOf } from '../plan/action.ts';
+import type { Proposal } from '../plan/action-kind.ts';
 import { followUps } from '../plan/follow-up.ts';
 import { fixSetting } from '../plan/kinds/fix-setting.ts';
 import { isStartupAction, kindOf } from '../plan/kinds/index.ts';
@@ -18,7 +19,8 @@ import { type Audit, type DataOf, type Finding, type Gathered, table } from './a
 const gathers = { plan: makePlan, planSaving, followUps };
 
 /** One change, however many projects' files it goes to. Its evidence and its size are those of the one that saves most. */
-function decisionFrom(actions: Action[]) {
+function decisionFrom(proposals: Proposal[]) {
+  const actions = proposals.map(({ action }) => action);
   const [{ decision, kind, target, evidence, loses, basis, savedChars, savedTokens, tools, windows }] = actions as [
     Action,
   ];
@@ -30,6 +32,7 @@ function decisionFrom(actions: Action[]) {
     isStartup: isStartupAction({ kind }),
     projects: projects.length === actions.length ? projects : null,
     files: actions.length,
+    isUsedElsewhere: projects.length > 0 && Boolean(proposals[0]?.item?.uses.length),
     tools,
     windows,
     evidence,
@@ -58,7 +61,7 @@ function run({ plan, planSaving: saving, followUps: followed }: Gathered<typeof 
   return {
     plan: saving,
     actions: plan.actions,
-    decisions: [...groupBy(plan.actions, ({ decision }) => decision).values()].map(decisionFrom),
+    decisions: [...groupBy(plan.proposals, ({ action }) => action.decision).values()].map(decisionFrom),
     unseenChanges: new Set(
       followed
         .filter(({ action, sessionsSince }) => sessionsSince === 0 && isStartupAction(action))
@@ -111,7 +114,7 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
       evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),
       actions: group.map(({ id }) => id),
       basis: first.basis,
-      anchor: EVIDENCE_FOR[first.kind],
+      anchor: isSingle && first.isUsedElsewhere ? 'profiles' : EVIDENCE_FOR[first.kind],
     };
     const tokens = isSingle ? (first.savedTokens ?? 0) : trimmedTokens;
     return first.isStartup

@@ -52,7 +52,7 @@ function usageTable(key: keyof Data, caption: string, noun: string): Table<Data>
         : { subagentCalls: ['In subagents', 'number'] }),
       transcripts: ['Transcripts', 'number'],
       loadedSessions: ['Sessions loaded', 'number'],
-      lastUsed: ['Last used ever', 'date'],
+      lastUsed: ['Last used', 'date'],
       trend: ['Trend', 'trend'],
     },
   });

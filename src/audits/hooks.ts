@@ -147,7 +147,7 @@ export const hooks: Audit<Data> = {
         event: ['Event', 'text'],
         owner: ['Owner', 'owner'],
         state: ['State', 'text'],
-        runs: ['Runs', 'number'],
+        runs: ['Recorded runs', 'number'],
         failures: ['Failed', 'number'],
         timeouts: ['Timed out', 'number'],
         p50Ms: ['p50', 'duration'],

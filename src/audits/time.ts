@@ -43,6 +43,13 @@ function run({ activeTime: { untimedCompactions, ...waits } }: Gathered<typeof g
 type Data = DataOf<typeof run>;
 const NO_TIMES = 'The transcripts of this period hold no times to split.';
 
+/** Compactions that recorded no time did not take none. */
+function knownSplit({ time: { activeMs, split, untimedCompactions } }: Data) {
+  const isUnknown = ({ activity, ms }: (typeof split)[number]): boolean =>
+    activity === 'compaction' && ms === 0 && untimedCompactions > 0;
+  return activeMs > 0 ? split.map((row) => (isUnknown(row) ? { ...row, ms: null, share: null } : row)) : [];
+}
+
 export const time: Audit<Data> = {
   id: 'time',
   question: 'Where does the time go?',
@@ -64,7 +71,7 @@ export const time: Audit<Data> = {
     time: table({
       caption: 'Active time',
       empty: NO_TIMES,
-      rows: (data: Data) => (data.time.activeMs > 0 ? data.time.split : []),
+      rows: (data: Data) => knownSplit(data),
       columns: { activity: ['Waiting for', 'text'], ms: ['Time', 'duration'], share: ['Share', 'percent'] },
     }),
     modelSpeeds: table({

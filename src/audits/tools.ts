@@ -101,7 +101,7 @@ export const tools: Audit<Data> = {
         mainCalls: ['In sessions', 'number'],
         subagentCalls: ['In subagents', 'number'],
         schemaChars: ['Schema chars', 'number'],
-        lastUsed: ['Last used ever', 'date'],
+        lastUsed: ['Last used', 'date'],
         trend: ['Trend', 'trend'],
       },
     }),

@@ -39,5 +39,5 @@ export function filterOptions({ coverage: { filter } }: AuditResult): string[] {
 export function filterNote(result: AuditResult): string | null {
   const options = filterOptions(result);
   if (options.length === 0) return null;
-  return `Figures and examples follow ${options.join(' ')}. Which changes are advised, and the evidence for them, rest on all stored history in every project.`;
+  return `Figures and examples follow ${options.join(' ')}. Which changes are advised, the evidence for them, and when something was last used rest on all stored history in every project.`;
 }

@@ -49,7 +49,7 @@ export function timeChart({ time: { activeMs, split } }: AuditResult): Bars<Audi
   return {
     title: 'Active time',
     unit,
-    rows: activeMs > 0 ? split : [],
+    rows: split.filter(({ ms }) => ms > 0),
     label: ({ activity }) => activity,
     series: { [unit]: ({ ms }) => Number((ms / unitMs).toPrecision(3)) },
   };
