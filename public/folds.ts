@@ -9,9 +9,9 @@ function reveal(hash: string): void {
   target?.scrollIntoView();
 }
 
-/** Paper cannot unfold anything, and is always light. A list of sessions stays a line each. */
+/** Paper cannot unfold anything, and is always light. The list of all sessions stays a line each. */
 function preparePrint(draw: () => void): void {
-  const closed = all<HTMLDetailsElement>('details:not([open], .sessions details)');
+  const closed = all<HTMLDetailsElement>('details:not([open], [data-table="sessions"] details)');
   const show = (isPrinting: boolean): void => {
     for (const details of closed) details.open = isPrinting;
     document.documentElement.classList.toggle('printing', isPrinting);

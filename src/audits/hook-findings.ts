@@ -17,10 +17,14 @@ const nameOf = ({ matcher, event }: HookRow): string =>
 
 const whereOf = ({ projects }: HookRow): string => `in ${projectsInWords(projects)}`;
 
-const locationsOf = ({ settingsFile, file, line, gone }: HookRow, example: string): Finding['locations'] => ({
-  'Set in': { file: settingsFile },
-  [example]: { file, line, gone },
-});
+/** The advice, with where to act on it and a run to look at. */
+function remedy(hook: HookRow, advice: string, example: string): Pick<Finding, 'advice' | 'locations'> {
+  const { settingsFile, file, line, gone } = hook;
+  const unknown = settingsFile
+    ? ''
+    : ' It is in no settings file that could be read; /hooks in that project shows where it is set.';
+  return { advice: advice + unknown, locations: { 'Set in': { file: settingsFile }, [example]: { file, line, gone } } };
+}
 
 function failingFinding(hook: HookRow, { failures, chances }: NonNullable<HookRow['failing']>): Finding {
   const { event, label, exitCode, timeouts, alwaysFails } = hook;
@@ -33,11 +37,11 @@ function failingFinding(hook: HookRow, { failures, chances }: NonNullable<HookRo
     unit: 'faults',
     value: failures,
     impact: isCountable ? `${number(failures)} of ${counted(chances, 'run')}` : counted(failures, 'failed run'),
-    advice: [
-      EXIT_CODES[exitCode ?? 0] ?? 'Run its command by hand to see why.',
-      'Mend or remove it: when it fails, what it is meant to guard or do does not happen.',
-    ].join(' '),
-    locations: locationsOf(hook, 'A failed run'),
+    ...remedy(
+      hook,
+      `${EXIT_CODES[exitCode ?? 0] ?? 'Run its command by hand to see why.'} Mend or remove the hook: when it fails, what it is meant to guard or do does not happen.`,
+      'A failed run',
+    ),
   };
 }
 
@@ -54,9 +58,11 @@ export function hookFindings(hook: HookRow): Finding[] {
       unit: 'ms',
       value: blockingMs,
       impact: `${duration(blockingMs)} of waiting`,
-      advice:
+      ...remedy(
+        hook,
         'If nothing depends on its result, set "async": true on it. Otherwise narrow its matcher or make it faster.',
-      locations: locationsOf(hook, 'A run'),
+        'A run',
+      ),
     },
   ];
 }

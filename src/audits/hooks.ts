@@ -162,6 +162,7 @@ export const hooks: Audit<Data> = {
       rows: (data: Data) => data.hooks,
       columns: {
         label: ['Hook', 'text'],
+        event: ['Event', 'text'],
         settingsFile: ['Set in', 'path'],
         project: ['Project', 'project'],
         exitCode: ['Exit code', 'number'],
