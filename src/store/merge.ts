@@ -49,13 +49,19 @@ function lacksEnd(stored: FactRow, seen: FactRow): boolean {
   return hasEnd(stored) && !hasEnd(seen);
 }
 
+/** A file may write its history out again further on. The first telling is the one that was sent. */
+function isRepeat(stored: FactRow, seen: FactRow): boolean {
+  const isSameReading = stored.fileId === seen.fileId && stored.readerVersion === seen.readerVersion;
+  return isSameReading && (seen.position ?? 0) > (stored.position ?? Number.POSITIVE_INFINITY);
+}
+
 /**
  * The row to keep when a transcript's fact is read again. A better reader replaces what an older one made of the same
  * lines. `isEcho` marks a sighting that only repeats, elsewhere, what is known at first hand.
  */
 export function updateFact(stored: FactRow, seen: FactRow, isEcho: boolean): FactRow {
   const isOwnLine = !isEcho || stored.fileId === seen.fileId;
-  const merged = mergeFacts(stored, seen, isEcho && !isOwnLine ? stored : seen);
+  const merged = mergeFacts(stored, seen, !isOwnLine || isRepeat(stored, seen) ? stored : seen);
   // A file may repeat a message further down, and it keeps its first place.
   const position = least(stored.position ?? null, seen.position ?? null);
   if (stored.readerVersion >= seen.readerVersion) return { ...merged, position, copied: stored.copied };

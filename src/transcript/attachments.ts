@@ -1,3 +1,4 @@
+import { asArray, asObject } from '../support/json.ts';
 import { addToContext, addToMessage } from './additions.ts';
 import { addUse } from './commands.ts';
 import { charsOf, charsWithin } from './content.ts';
@@ -34,10 +35,17 @@ const NEVER_SENT = new Set([
   'structured_output',
 ]);
 
+/** What the client typically writes around a payload, going by the growth of real requests. */
+const WORDING_CHARS = 350;
+
+function shownPart({ type, payload }: Attachment): unknown {
+  return type === 'task_reminder' ? asArray(payload.content).map((task) => asObject(task).subject) : payload;
+}
+
 function sentChars(attachment: Attachment): number {
   const { type, renderedChars } = attachment;
   if (renderedChars > 0 || NEVER_SENT.has(type)) return renderedChars;
-  return listedChars(attachment) ?? charsWithin(attachment.payload);
+  return listedChars(attachment) ?? WORDING_CHARS + charsWithin(shownPart(attachment));
 }
 
 export function readStartupRecord({ conversation }: Row, record: Attachment): void {

@@ -46,6 +46,8 @@ export interface Conversation {
   fresh: boolean | null;
   /** The time up to which everything has been accounted for. */
   clock: number | null;
+  /** Where the rows' times stood before they last leapt ahead. */
+  leaptFrom: number | null;
   request: OpenRequest | null;
   openCalls: OpenCall[];
   strayResults: StrayResult[];
@@ -108,6 +110,7 @@ export function newConversation(key: string, session: string, agentId: string | 
     startup: { parts: [], hasSchemas: false },
     fresh: null,
     clock: null,
+    leaptFrom: null,
     request: null,
     openCalls: [],
     strayResults: [],

@@ -204,3 +204,8 @@ export function entryOf(fields: JsonObject): Entry {
     fields,
   };
 }
+
+export function isConversationRow(entry: Entry): boolean {
+  // A conversation's first row can be a hook's progress.
+  return CONVERSATION_ROWS.has(entry.type) || (entry.type === 'progress' && entry.fields.parentUuid === null);
+}

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { digest } from '../support/digest.ts';
-import { DAY_MS } from '../support/format.ts';
 import { asName, asObject, type JsonObject } from '../support/json.ts';
 import { reportOpenCalls } from './calls.ts';
 import { textsOf } from './content.ts';
 import { type Conversation, hasReplied, newConversation } from './conversation.ts';
-import { CONVERSATION_ROWS, type Entry, entryOf, OTHER_ROWS, SUBAGENT_PROGRESS } from './entry.ts';
+import { dateRow } from './dates.ts';
+import { type Entry, entryOf, isConversationRow, OTHER_ROWS, SUBAGENT_PROGRESS } from './entry.ts';
 import { type Batch, type Facts, noFacts, type TranscriptBatch } from './facts.ts';
 import { reportRequest } from './requests.ts';
 import { noteClient, readRow } from './rows.ts';
@@ -13,8 +13,6 @@ import { storedParts } from './stored-parts.ts';
 
 const HELPER_ID = /^a(?:compact|side_question|prompt_suggestion)-/;
 const REMEMBERED_INLINE_ROWS = 200;
-const EARLIEST_TIME = Date.UTC(2024, 0, 1);
-const LATEST_TIME = Date.now() + 365 * DAY_MS;
 
 interface SavedState {
   conversations: Conversation[];
@@ -27,31 +25,8 @@ interface Reading {
   facts: Facts;
 }
 
-function isConversationRow(entry: Entry): boolean {
-  // A conversation's first row can be a hook's progress.
-  return CONVERSATION_ROWS.has(entry.type) || (entry.type === 'progress' && entry.fields.parentUuid === null);
-}
-
 function isRead(entry: Entry): boolean {
   return isConversationRow(entry) || OTHER_ROWS.has(entry.type);
-}
-
-/** A clock that was badly wrong tells nothing, and would stretch the whole history. */
-function plausible(time: number | null): number | null {
-  return time !== null && time >= EARLIEST_TIME && time <= LATEST_TIME ? time : null;
-}
-
-/** Notes the row's time in its conversation, and gives the time for its facts. */
-function dateRow(conversation: Conversation, entry: Entry): number {
-  const { transcript } = conversation;
-  const time = plausible(entry.time);
-  if (entry.type !== 'api-request-shape' && !entry.origin.isForked) transcript.openedAt ??= time;
-  if (isConversationRow(entry)) {
-    conversation.fresh ??= entry.parentUuid === null;
-    transcript.startedAt ??= time;
-    if (time !== null && time > (transcript.endedAt ?? 0)) transcript.endedAt = time;
-  }
-  return time ?? transcript.endedAt ?? 0;
 }
 
 /** Sorts the records of one file into its conversations, and collects their facts. */
@@ -128,6 +103,7 @@ export class FileReader {
   }
 
   private readInto({ conversation, facts }: Reading, entry: Entry, line: number, copy: boolean): void {
+    if (isConversationRow(entry)) conversation.fresh ??= entry.parentUuid === null;
     const at = dateRow(conversation, entry);
     if (this.listsLines) this.lines.push([line, at]);
     readRow({ entry, conversation, facts, line, at }, copy);

@@ -10,7 +10,7 @@ import { inputDigest, placeOf, reportCall } from './open-calls.ts';
 
 const LONGEST_CALL_MS = 2 * 3_600_000;
 /** A result only names the deferred tools that it loads. */
-const TYPICAL_SCHEMA_CHARS = 2000;
+const TYPICAL_SCHEMA_CHARS = 3000;
 /** Each search gives one such paragraph. */
 const SEARCH_HITS = /^(?:Links: \[|No links found\.)/gm;
 

@@ -176,6 +176,19 @@ test('so do rows in which a field is moved, dropped, added or of another type', 
     },
   ));
 
+test('so do rows whose texts are escaped in another way', () =>
+  holds(row, oneOf(/[^ -~]/g, /\//g), (record, characters) => {
+    const escaped = (it) => (it === '/' ? '\\/' : `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    agrees(JSON.stringify(record).replace(characters, escaped));
+  }));
+
+test("so does a result that has its folder among the fields after the result's copy", () =>
+  holds(result, ({ cwd, sourceToolAssistantUUID, ...record }) => {
+    const { userType, entrypoint, sessionId, version, parentUuid, ...rest } = record;
+    const start = { parentUuid, userType, entrypoint, sessionId, version };
+    agrees(JSON.stringify({ ...start, ...rest, cwd, sandboxed: false, sourceToolAssistantUUID }));
+  }));
+
 test('so do rows that end in a second value for one of their fields', () =>
   holds(row, fc.nat(), fc.jsonValue({ maxDepth: 1 }), (record, pick, value) => {
     const keys = Object.keys(record);
