@@ -56,7 +56,7 @@ test("a server's prompt, typed by its full name, is a use of the server and no s
   const home = new Home();
   const session = home.session().prompt(typedSkill('mcp__wiki__brief'));
   const { servers, skills } = home.save(session.startup({ tools: TOOLS, servers: { wiki: 100 } }).say()).audit();
-  expect(named(servers, 'wiki').uses).toBe(1);
+  expect(named(servers, 'wiki').typed).toBe(1);
   expect(skills).toEqual([]);
 });
 

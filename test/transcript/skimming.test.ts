@@ -182,11 +182,12 @@ test('so do rows whose texts are escaped in another way', () =>
     agrees(JSON.stringify(record).replace(characters, escaped));
   }));
 
-test("so does a result that has its folder among the fields after the result's copy", () =>
-  holds(result, ({ cwd, sourceToolAssistantUUID, ...record }) => {
-    const { userType, entrypoint, sessionId, version, parentUuid, ...rest } = record;
+test("so does a result with a field of its origin just after the result's copy", () =>
+  holds(result, oneOf('cwd', 'forkedFrom', 'teamName', 'agentName'), (record, key) => {
+    const { sourceToolAssistantUUID, [key]: value = 'name', ...rest } = record;
+    const { parentUuid, userType, entrypoint, sessionId, version } = record;
     const start = { parentUuid, userType, entrypoint, sessionId, version };
-    agrees(JSON.stringify({ ...start, ...rest, cwd, sandboxed: false, sourceToolAssistantUUID }));
+    agrees(JSON.stringify({ ...start, ...rest, [key]: value, sandboxed: false, sourceToolAssistantUUID }));
   }));
 
 test('so do rows that end in a second value for one of their fields', () =>

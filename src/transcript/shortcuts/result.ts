@@ -22,8 +22,8 @@ const SOURCE = ',"sourceToolAssistantUUID":';
 const SOURCE_FIELD = new RegExp(raw`^${SOURCE}"[\w-]*"`);
 /** What follows the copy is no longer than this. */
 const TAIL_BYTES = 1024;
-const WRITE_KIND = /[}\]],"toolResultWriteKind":"\w+"$/;
-const WRITE_KIND_BYTES = 48;
+/** The fields of an origin that a row may lack, so that `isComplete` cannot miss them. */
+const OPTIONAL_FIELD = /"(?:entrypoint|forkedFrom|teamName|agentName|attributionMcpServer)":/;
 const LAST_VALUE = new RegExp(raw`^${anyObject(5)}\}$`);
 
 const envelopes = new EnvelopeParser();
@@ -32,8 +32,8 @@ const envelopes = new EnvelopeParser();
 function afterCopy(text: string): string | undefined {
   const source = text.indexOf(SOURCE, text.length - TAIL_BYTES);
   if (source < 0) return LAST_VALUE.test(text) ? '}' : undefined;
-  // A text just before that field is a field of its own.
-  const hidesField = text[source - 1] === '"' && !WRITE_KIND.test(text.slice(0, source).slice(-WRITE_KIND_BYTES));
+  // A few fields may stand between the copy and that one.
+  const hidesField = OPTIONAL_FIELD.test(text.slice(Math.max(0, source - TAIL_BYTES), source));
   // After a cut, the next row's `parentUuid` comes before that field; after a crash, a zeroed block does.
   const mayBeAnotherRows = text.includes('Uuid"') || text.includes('\0');
   return hidesField || mayBeAnotherRows ? undefined : text.slice(source);
