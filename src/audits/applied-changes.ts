@@ -1,8 +1,7 @@
 /* Applied actions in words, a line for each decision that fared alike in all its files. */
 import type { Verdict } from '../plan/outcome.ts';
-import { ENOUGH_TO_COMPARE } from '../plan/spend-change.ts';
-import { groupBy, sum } from '../support/collections.ts';
-import { counted, list, usd } from '../support/format.ts';
+import { compareText, groupBy, sum } from '../support/collections.ts';
+import { counted, list } from '../support/format.ts';
 import type { Finding } from './audit.ts';
 import type { FollowUpRow } from './follow-up.ts';
 
@@ -13,42 +12,47 @@ const RESULTS: Record<Standing, string> = {
   hurt: 'Hurt',
   'no effect': 'No effect',
   worked: 'Worked',
-  'too early': 'Too early: the sessions since cannot show it',
+  'too early': 'Too early to tell',
   unseen: NOT_YET_SEEN,
 };
 
 const standingOf = ({ verdict, sessionsSince }: FollowUpRow): Standing =>
   verdict === 'too early' && sessionsSince === 0 ? 'unseen' : verdict;
 
-function spendInWords(row: FollowUpRow): string {
-  const { usdPerRequestBefore: before, usdPerRequestPredicted: predicted, usdPerRequestAfter: after } = row;
-  const hundred = (amount: number): string => usd(amount * 100);
-  const known = [
-    before !== null && `${hundred(before)} before`,
-    predicted !== null && `${hundred(predicted)} predicted`,
-    after !== null && `${hundred(after)} after`,
-  ];
-  const tooLittle = `too little to tell, below ${ENOUGH_TO_COMPARE.sessions} sessions and ${ENOUGH_TO_COMPARE.requests} requests ${before === null ? 'before' : 'since'}`;
-  return [...known, (before === null || after === null) && tooLittle].filter(Boolean).join(', ');
+/** A request costs cents, which would hide the difference. */
+const per100 = (usdPerRequest: number | null): number | null => (usdPerRequest === null ? null : usdPerRequest * 100);
+
+/** What needs attention first, then the newest, then the largest. */
+function byInterest(a: FollowUpRow, b: FollowUpRow): number {
+  const order = Object.keys(RESULTS);
+  return (
+    order.indexOf(standingOf(a)) - order.indexOf(standingOf(b)) ||
+    compareText(b.appliedAt, a.appliedAt) ||
+    (b.predictedShare ?? 0) - (a.predictedShare ?? 0)
+  );
 }
 
 export function appliedChanges(rows: readonly FollowUpRow[]) {
   const sizes = groupBy(rows, ({ decision }) => decision);
-  return [...groupBy(rows, (row) => `${row.decision} ${standingOf(row)}`).values()].map((alike) => {
-    const [first] = alike as [FollowUpRow];
-    const isWhole = sizes.get(first.decision)?.length === alike.length;
-    return {
-      ...first,
-      id: alike.length > 1 ? first.decision : first.id,
-      /** What to name on the command line. */
-      ids: isWhole && alike.length > 1 ? [first.decision] : alike.map(({ id }) => id),
-      files: alike.length,
-      attempts: sum(alike, ({ attempts }) => attempts),
-      standing: standingOf(first),
-      result: RESULTS[standingOf(first)],
-      spend: spendInWords(first),
-    };
-  });
+  return [...groupBy(rows.toSorted(byInterest), (row) => `${row.decision} ${standingOf(row)}`).values()].map(
+    (alike) => {
+      const [first] = alike as [FollowUpRow];
+      const isWhole = sizes.get(first.decision)?.length === alike.length;
+      return {
+        ...first,
+        id: alike.length > 1 ? first.decision : first.id,
+        /** What to name on the command line. */
+        ids: isWhole && alike.length > 1 ? [first.decision] : alike.map(({ id }) => id),
+        files: alike.length,
+        attempts: sum(alike, ({ attempts }) => attempts),
+        standing: standingOf(first),
+        result: RESULTS[standingOf(first)],
+        usdBefore: per100(first.usdPerRequestBefore),
+        usdPredicted: per100(first.usdPerRequestPredicted),
+        usdAfter: per100(first.usdPerRequestAfter),
+      };
+    },
+  );
 }
 
 export function appliedFindings(rows: readonly FollowUpRow[]): Finding[] {

@@ -2,8 +2,8 @@ import type { Evidence } from '../evidence/evidence.ts';
 import { isFresh, type Transcript } from '../evidence/transcript.ts';
 import { followUps } from '../plan/follow-up.ts';
 import { settingOf } from '../plan/removal/follow-up.ts';
-import { count, ranked, sum } from '../support/collections.ts';
-import { counted, iso, list, number } from '../support/format.ts';
+import { count, maxBy, ranked, sum } from '../support/collections.ts';
+import { counted, iso, list, number, percent } from '../support/format.ts';
 import { appliedChanges, appliedFindings, NOT_YET_SEEN, type Standing } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
@@ -50,7 +50,7 @@ const gathers = { followUps };
 
 function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
   const followUp = gathered.followUps.map(
-    ({ action: { id, decision, kind, target, project, savedTokens }, appliedAt, ...outcome }) => ({
+    ({ action: { id, decision, kind, target, project, savedTokens, savedShare }, appliedAt, ...outcome }) => ({
       id,
       decision: decision ?? id,
       kind,
@@ -58,6 +58,8 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
       project,
       appliedAt: iso(appliedAt),
       predictedTokens: savedTokens,
+      // An action from format 1 has no share.
+      predictedShare: savedShare ?? null,
       ...outcome,
     }),
   );
@@ -70,8 +72,16 @@ export type FollowUpRow = Data['followUp'][number];
 
 function appliedSentence(rows: readonly FollowUpRow[]): string {
   const changes = appliedChanges(rows);
-  if (changes.every(({ standing }) => standing === 'unseen'))
-    return `${NOT_YET_SEEN}: ${counted(changes.length, 'change')}.`;
+  if (changes.every(({ standing }) => standing === 'unseen')) {
+    const largest = maxBy(
+      changes.filter(({ project }) => project === null),
+      ({ predictedShare }) => predictedShare ?? 0,
+    );
+    const prediction = largest?.predictedShare
+      ? `; ${changes.length > 1 ? `${largest.id} alone` : 'it'} should take ${percent(largest.predictedShare)} off the spend`
+      : '';
+    return `${NOT_YET_SEEN}: ${counted(changes.length, 'change')}${prediction}.`;
+  }
   const WORDS: Record<Standing, string> = {
     hurt: 'hurt',
     worked: 'worked',
@@ -128,12 +138,22 @@ export const followUp: Audit<Data> = {
       columns: {
         id: ['Change', 'text'],
         appliedAt: ['Applied', 'date'],
-        result: ['Result', 'prose'],
+        result: ['Result', 'text'],
         predictedTokens: ['Predicted saving, tokens', 'number'],
         beforeTokens: ['First request before', 'number'],
         afterTokens: ['After', 'number'],
         attempts: ['Uses since', 'number'],
-        spend: ['List price of 100 requests', 'prose'],
+      },
+    }),
+    appliedSpend: table({
+      caption: 'List price of 100 requests, in the conversations that each reaches',
+      empty: 'Nothing has been applied.',
+      rows: (data: Data) => appliedChanges(data.followUp),
+      columns: {
+        id: ['Change', 'text'],
+        usdBefore: ['Before', 'usd'],
+        usdPredicted: ['Predicted for it alone', 'usd'],
+        usdAfter: ['Since, with all changes', 'usd'],
       },
     }),
     clientUpdate: table({

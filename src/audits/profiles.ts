@@ -81,7 +81,7 @@ export const profiles: Audit<Data> = {
         : `${first} can be switched off in ${projectsInWords(where)}, with no use there.`;
     }
     if (projects < 2) return 'Nothing: it takes two projects to compare.';
-    if (withIdleItems === 0 && namesIn('off').length > 0)
+    if (tooShort === 0 && namesIn('off').length > 0)
       return `Nothing more: your settings switch ${list(namesIn('off'))} off where there was no use.`;
     if (withIdleItems === 0)
       return 'Nothing: no plugin, server or skill is known to be used in only some of the projects that load it.';

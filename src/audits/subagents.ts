@@ -97,6 +97,7 @@ function ownAgentFindings(ownAgent: Data['subagents']['ownAgent']): Finding[] {
       unit: 'usd',
       value: savedUsd,
       impact: priceImpact(savedUsd),
+      basis: 'modelled',
       advice: `A built-in agent cannot be given a list of tools. Write one with "tools: ${tools.join(', ')}", and say in its description that it takes file and shell work. Each of its requests is then smaller by ${spared}.`,
     },
   ];
@@ -137,6 +138,7 @@ export const subagents: Audit<Data> = {
           unit: 'usd',
           value: savedUsd,
           impact: priceImpact(savedUsd),
+          basis: 'modelled',
           advice: MODEL_NOTE_WORDING[reason],
         }),
       ),

@@ -7,6 +7,7 @@ export { TABLES } from '../audits/result.ts';
 export { describeAddition, sessionAnchor } from '../audits/spend/wording.ts';
 export { heaviest } from '../audits/startup.ts';
 export { verdictLines } from '../audits/verdict.ts';
+export { ENOUGH_TO_COMPARE } from '../plan/spend-change.ts';
 export { auditOf, chapters } from './chapters.ts';
 export { gridOf } from './grid.ts';
 export { filterNote, headline, MARKS, shareInWords } from './headline.ts';

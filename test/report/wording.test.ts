@@ -21,6 +21,7 @@ test('after an apply and before any session, the report says so and gives the pr
   expect([answers['follow-up'], answers.advice]).toEqual(
     Array(2).fill(expect.stringMatching(/^Applied, not yet seen/)),
   );
+  expect(answers['follow-up']).toMatch(/2 changes; deny-tool:Workflow alone should take \d+% off the spend\.$/);
   expect(answers['unused-tools']).toContain('now switch off Workflow and ListAgents');
   expect(home.ok()).not.toContain('Next:');
 

@@ -12,7 +12,7 @@ export function useChart({
 }: AuditResult): Bars<[string, { calls: number }[]]> {
   const isLoaded = ({ loadedSessions }: { loadedSessions: number }): boolean => loadedSessions > 0;
   const kinds = {
-    Tools: tools.filter((tool) => tool.state === 'loaded-unused' || (tool.state === 'used' && isLoaded(tool))),
+    Tools: tools.filter(isLoaded),
     Skills: skills.filter(isLoaded),
     'Agent types': agents.filter(isLoaded),
     'MCP servers': servers.filter(isLoaded),
