@@ -99,6 +99,9 @@ const EVIDENCE_FOR: Partial<Record<string, string>> = {
   'compact-window': 'spend',
 };
 
+const ARTIFACT_SWITCH =
+  'It also has a switch of its own, "enableArtifact": false in settings.json, which no other file overrides.';
+
 function findings({ decisions, trimmedTokens }: Data): Finding[] {
   // A mend is told with its fault.
   const groups = groupBy(
@@ -115,6 +118,7 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
       actions: group.map(({ id }) => id),
       basis: first.basis,
       anchor: isSingle && first.isUsedElsewhere ? 'profiles' : EVIDENCE_FOR[first.kind],
+      advice: first.id === 'deny-tool:Artifact' ? ARTIFACT_SWITCH : undefined,
     };
     const tokens = isSingle ? (first.savedTokens ?? 0) : trimmedTokens;
     return first.isStartup

@@ -1,6 +1,6 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
-import { startupTokenPrice } from '../evidence/cost.ts';
+import { spendIn, startupTokenPrice } from '../evidence/cost.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { transcriptsWith } from '../evidence/history.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
@@ -10,6 +10,7 @@ import { count, maxBy, ranked, ratio, sum, sumKnown, unique } from '../support/c
 import { about, counted, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
+import { isWorthTelling } from './spend/wording.ts';
 import { tally } from './tally.ts';
 
 /** A command-line tool counts as in use from this many runs, and as the favourite at this many times the server's calls. */
@@ -63,7 +64,13 @@ function run(
       },
     ];
   });
+  const idleUsd = sumKnown(rows, ({ isIdleConnector, usd }) => (isIdleConnector ? usd : null));
   return {
+    idleConnectors: {
+      usd: idleUsd,
+      share: idleUsd === null ? null : ratio(idleUsd, sum(history.shown.transcripts, spendIn)),
+      areAll: items.ofKind('server').every(({ owner, uses }) => owner !== 'connector' || uses.length === 0),
+    },
     serverCosts: ranked(
       rows,
       ({ tokens }) => tokens,
@@ -75,19 +82,23 @@ function run(
 type Data = DataOf<typeof run>;
 const NO_SERVERS = 'No session of this period records an MCP server as loaded.';
 
-function connectorFindings({ serverCosts: rows }: Data): Finding[] {
+function connectorFindings({ serverCosts: rows, idleConnectors }: Data): Finding[] {
   const idle = rows.filter(({ isIdleConnector }) => isIdleConnector);
   const tokens = sum(idle, (row) => row.tokens);
-  if (idle.length === 0) return [];
+  // With no price there is no share to judge by.
+  if (idle.length === 0 || (idleConnectors.share !== null && !isWorthTelling(idleConnectors.share))) return [];
+  const allAtOnce = idleConnectors.areAll
+    ? ' You have used no connector here, so "disableClaudeAiConnectors": true in settings.json would do: it drops them all, and no other file overrides it.'
+    : '';
   return [
     {
       title: `Switch off ${counted(idle.length, 'unused claude.ai connector')}`,
       evidence: list(idle.map(({ name }) => name)),
       unit: 'tokens',
       value: tokens,
-      savedUsd: sumKnown(idle, ({ usd }) => usd),
+      savedUsd: idleConnectors.usd,
       impact: tokenImpact(tokens),
-      advice: 'Connectors come with your claude.ai account and have no local file. Switch them off with /mcp.',
+      advice: `Connectors come with your claude.ai account and have no local file. Switch them off with /mcp; their tools are then gone from Claude Code.${allAtOnce}`,
     },
   ];
 }

@@ -22,6 +22,8 @@ export interface Layer {
 export const UNNAMED = '(unknown)';
 /** For a reply whose output count was cut short. */
 const REPLY_CHARS_PER_TOKEN = 3.5;
+/** What a call takes beyond its arguments: the mean of 4,000 real replies that had no thinking. */
+const TOKENS_AROUND_CALL = 115;
 
 export function resultSize({ resultChars, pictures }: Call): number {
   return (resultChars ?? 0) + (pictures ?? 0) * PICTURE_CHARS;
@@ -75,18 +77,20 @@ class Stack {
 
 /** Shares a reply's tokens among its parts. Thinking is often recorded without its text, so it gets what is left. */
 function addReply(stack: Stack, reply: PricedRequest, calls: readonly Call[], room: number): number {
-  const textChars = reply.textChars ?? 0;
-  const visibleChars = textChars + sum(calls, ({ inputChars }) => inputChars);
-  const chars = visibleChars + (reply.thinkingChars ?? 0);
+  const { textChars, thinkingChars } = reply;
+  const visibleChars = (textChars ?? 0) + sum(calls, ({ inputChars }) => inputChars);
   const tokens = Math.min(room, Math.max(reply.output, visibleChars / REPLY_CHARS_PER_TOKEN));
-  if (chars === 0) {
+  if (textChars === null || visibleChars + (thinkingChars ?? 0) === 0) {
     stack.add('replies', UNNAMED, tokens);
     return tokens;
   }
-  const perChar = Math.min(tokens / chars, reply.thinkingChars ? 1 / charsPerToken(reply.model).prose : tokens);
-  if (reply.thinkingChars) stack.add('replies', 'thinking', tokens - visibleChars * perChar);
-  stack.add('replies', 'text', textChars * perChar);
-  for (const call of calls) stack.add('replies', call.tool, (call.inputChars ?? 0) * perChar, call);
+  const { prose } = charsPerToken(reply.model);
+  const visible = visibleChars / prose + calls.length * TOKENS_AROUND_CALL;
+  const scale = thinkingChars ? Math.min(1, tokens / (visible + thinkingChars / prose)) : tokens / visible;
+  if (thinkingChars) stack.add('replies', 'thinking', tokens - visible * scale);
+  stack.add('replies', 'text', (textChars / prose) * scale);
+  for (const call of calls)
+    stack.add('replies', call.tool, ((call.inputChars ?? 0) / prose + TOKENS_AROUND_CALL) * scale, call);
   return tokens;
 }
 

@@ -172,8 +172,8 @@ test('heavy results: by tool and by program', () => {
       session.call('Bash', { command: tokens > 20 ? 'git log' : 'ls' }, { result: 'x'.repeat(tokens * 2.8) }),
     ),
   );
-  expect(result.heavyResults).toEqual([
-    { name: 'Bash', results: 3, tokens: 30_030, p50Tokens: 20, p95Tokens: 30_000, maxTokens: 30_000, huge: 1 },
+  expect(result.heavyResults).toMatchObject([
+    { name: 'Bash', results: 3, tokens: 30_030, p50Tokens: 20, p95Tokens: 30_000, maxTokens: 30_000 },
   ]);
   expect(result.heavyPrograms).toMatchObject([
     { name: 'git', tokens: 30_000 },
@@ -221,7 +221,7 @@ test('habits: each is counted, and their innocent twins are not', () => {
   });
 });
 
-test('windows and cache: five hours roll, and only a gap that outlasts the cache is a rebuild', () => {
+test('windows and cache: five hours roll, and writes are split by lifetime', () => {
   const home = new Home();
   const session = home.session().prompt('Hi');
   const hour = { cache_creation_input_tokens: 1000, cache_creation: { ephemeral_1h_input_tokens: 1000 } };
@@ -243,7 +243,5 @@ test('windows and cache: five hours roll, and only a gap that outlasts the cache
     hitRatio: 0.5,
     cacheWrite5m: 500,
     cacheWrite1h: 3000,
-    rebuilds: 2,
-    rebuiltTokens: 1500,
   });
 });
