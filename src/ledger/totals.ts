@@ -13,15 +13,20 @@ export class Total {
   usd: number | null = null;
   private readonly cells = SOURCES.map(() => 0);
 
-  addRequest({ usd }: Account, index: number, request: PricedRequest): void {
-    this.count(request);
-    usd.addTo(this.cells, index);
-  }
-
-  addAside(aside: PricedRequest): void {
-    const column = COLUMN[sourceOfAside(aside)];
-    this.count(aside);
-    this.cells[column] = (this.cells[column] as number) + (aside.usd ?? 0);
+  add(request: PricedRequest, account: Account, index: number | null): void {
+    const { role, context, usd } = request;
+    if (role === 'request') {
+      this.requests += 1;
+      this.context += context;
+      if (usd !== null) this.pricedRequests += 1;
+    }
+    if (usd === null) return;
+    this.usd = (this.usd ?? 0) + usd;
+    if (index !== null) account.usd.addTo(this.cells, index);
+    else {
+      const column = COLUMN[sourceOfAside(request)];
+      this.cells[column] = (this.cells[column] as number) + usd;
+    }
   }
 
   of(source: Source): number {
@@ -38,35 +43,33 @@ export class Total {
       ({ source }) => source,
     );
   }
-
-  private count({ role, context, usd }: PricedRequest): void {
-    if (usd !== null) this.usd = (this.usd ?? 0) + usd;
-    if (role !== 'request') return;
-    this.requests += 1;
-    if (usd !== null) this.pricedRequests += 1;
-    this.context += context;
-  }
 }
 
-/** Adds requests up under the key that each is given, and leaves out those that get none. */
-export function totalsBy<Key, Own extends Account>(
+/** Visits every request that was paid for, with its index in its conversation. An aside has none. */
+export function forEachPaid<Own extends Account>(
   accounts: Iterable<Own>,
-  keyOf: (request: PricedRequest, account: Own) => Key | undefined,
-): Map<Key, Total> {
-  const totals = new Map<Key, Total>();
-  function totalFor(request: PricedRequest, account: Own): Total | undefined {
-    const key = request.copied ? undefined : keyOf(request, account);
-    if (key === undefined) return undefined;
-    return totals.get(key) ?? totals.set(key, new Total()).get(key);
-  }
+  visit: (request: PricedRequest, account: Own, index: number | null) => void,
+): void {
   for (const account of accounts) {
     const { requests, asides } = account.conversation;
     for (let index = 0; index < requests.length; index += 1) {
       const request = requests[index] as PricedRequest;
-      totalFor(request, account)?.addRequest(account, index, request);
+      if (!request.copied) visit(request, account, index);
     }
-    for (const aside of asides) totalFor(aside, account)?.addAside(aside);
+    for (const aside of asides) if (!aside.copied) visit(aside, account, null);
   }
+}
+
+/** Adds requests up under the key that each is given, and leaves out those that get none. */
+export function totalsBy<Key>(
+  accounts: Iterable<Account>,
+  keyOf: (request: PricedRequest) => Key | undefined,
+): Map<Key, Total> {
+  const totals = new Map<Key, Total>();
+  forEachPaid(accounts, (request, account, index) => {
+    const key = keyOf(request);
+    if (key !== undefined) (totals.get(key) ?? totals.set(key, new Total()).get(key))?.add(request, account, index);
+  });
   return totals;
 }
 

@@ -1,6 +1,6 @@
 import type { Books } from '../../evidence/ledger.ts';
 import { WINDOW_MS } from '../../evidence/limit-hits.ts';
-import type { PricedRequest } from '../../ledger/priced-request.ts';
+import { forEachPaid } from '../../ledger/totals.ts';
 import { memoize } from '../../support/collections.ts';
 import { iso, startOfDay } from '../../support/format.ts';
 
@@ -27,15 +27,11 @@ const noUse = (): Use => ({ usd: 0, priced: 0, freshTokens: 0, cacheRead: 0 });
 function slotsOf({ shown }: Books): (Use & { start: number })[] {
   const slots: (Use & { start: number })[] = [];
   const slotOf = memoize((slot: number) => slots[slots.push({ ...noUse(), start: slot * SLOT_MS }) - 1] as Use);
-  function enter({ shown: isShown, at, usd, context, output, cacheRead }: PricedRequest): void {
+  forEachPaid(shown, ({ shown: isShown, at, usd, context, output, cacheRead }) => {
     if (!isShown || at === 0) return;
     const use = { usd: usd ?? 0, priced: Number(usd !== null), freshTokens: context - cacheRead + output, cacheRead };
     add(slotOf(Math.floor(at / SLOT_MS)), use, 1);
-  }
-  for (const { conversation } of shown) {
-    conversation.requests.forEach(enter);
-    conversation.asides.forEach(enter);
-  }
+  });
   return slots.sort((a, b) => a.start - b.start);
 }
 
