@@ -80,7 +80,10 @@ export const rebuilds: Audit<SpendData> = {
   answer(data) {
     const rows = realRebuilds(data);
     const [largest] = rows;
-    if (!largest) return data.spend.byModel.length > 0 ? 'No request had to rebuild its cache.' : NO_REQUESTS;
+    if (!largest)
+      return data.spend.byModel.length > 0
+        ? 'No request had to write a sizeable part of its cache again.'
+        : NO_REQUESTS;
     const times = counted(
       sum(rows, ({ requests }) => requests),
       'rebuild',
@@ -93,7 +96,7 @@ export const rebuilds: Audit<SpendData> = {
   tables: {
     rebuilds: table({
       caption: 'Rebuilds by cause',
-      empty: 'No request had to rebuild its cache.',
+      empty: 'No request had to write a sizeable part of its cache again.',
       rows: (data: SpendData) =>
         withShares(data, realRebuilds(data)).map((row) => ({ ...row, advice: REBUILD_CAUSES[row.cause].advice })),
       columns: {

@@ -12,7 +12,7 @@ export const subagentStartup: Audit<Data> = {
   run: startup.run,
   answer: ({ subagentStartup: [commonest] }) =>
     commonest
-      ? `The commonest, ${commonest.agentType}, started at about ${about(commonest.medianTokens ?? commonest.tokens)} tokens at the median of ${counted(commonest.samples, 'run')}.`
+      ? `The commonest whose start is recorded, ${commonest.agentType}, started at about ${about(commonest.medianTokens ?? commonest.tokens)} tokens at the median of ${counted(commonest.samples, 'run')}.`
       : NO_STARTS,
   tables: {
     subagentStartup: table({

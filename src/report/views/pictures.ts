@@ -39,7 +39,7 @@ export function modelChart({ subagents }: AuditResult): Bars<AuditResult['subage
     series: {
       'File and shell work': ({ mechanical, leaks }) => mechanical - leaks,
       'Other or unknown work': ({ runs, mechanical }) => runs - mechanical,
-      'Leaks: file and shell work on an inherited top-tier model': ({ leaks }) => leaks,
+      'File and shell work on an inherited top tier': ({ leaks }) => leaks,
     },
   };
 }
