@@ -3,7 +3,7 @@ import type { Action } from '../plan/action.ts';
 import { settingsOf } from '../plan/edits.ts';
 import { editOf } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
-import type { Audit, DataOf, Finding, Table } from './audit.ts';
+import { type Audit, type DataOf, type Finding, type Table, table } from './audit.ts';
 import { AUDITS } from './index.ts';
 import { compareFindings, shareOf } from './ranking.ts';
 import { verdictLines } from './verdict.ts';
@@ -28,9 +28,36 @@ export type AuditResult = Omit<AuditData, 'actions'> & {
 
 /** Each audit reads only its own keys of the whole. */
 export const ALL_AUDITS = AUDITS as readonly unknown[] as readonly Audit<AuditData>[];
-export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map(
-  ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)),
-);
+
+function findingsOf(data: AuditData): AuditResult['findings'] {
+  return ALL_AUDITS.flatMap((audit) =>
+    (audit.findings?.(data) ?? []).map((finding) => ({
+      ...finding,
+      section: audit.id,
+      share: shareOf(finding, data.spend.usd),
+    })),
+  ).sort(compareFindings);
+}
+
+const findingsTable = table({
+  caption: 'Findings',
+  empty: 'Nothing worth changing.',
+  rows: findingsOf,
+  columns: {
+    title: ['Finding', 'prose'],
+    impact: ['Impact', 'prose'],
+    unit: ['Unit', 'text'],
+    value: ['Value', 'number'],
+    share: ['Share of spend', 'percent'],
+    section: ['Section', 'text'],
+    actions: ['Actions', 'text'],
+  },
+});
+
+export const TABLES: ReadonlyMap<string, Table<AuditData>> = new Map([
+  ...ALL_AUDITS.flatMap(({ tables }) => Object.entries(tables)),
+  ['findings', findingsTable],
+]);
 
 /** Runs some audits. The keys of the others are missing from the result. */
 export async function runAudits(
@@ -49,13 +76,7 @@ export async function runAudits(
 
 /** Puts the data into words. */
 export function resultOf(data: AuditData, flags: { demo: boolean; redacted: boolean }): AuditResult {
-  const findings = ALL_AUDITS.flatMap((audit) =>
-    (audit.findings?.(data) ?? []).map((finding) => ({
-      ...finding,
-      section: audit.id,
-      share: shareOf(finding, data.spend.usd),
-    })),
-  ).sort(compareFindings);
+  const findings = findingsOf(data);
   return {
     schemaVersion: 1,
     ...flags,

@@ -18,7 +18,7 @@ function run({ plan }: Gathered<typeof gathers>) {
 type Data = DataOf<typeof run>;
 const NONE_WAITING = 'No change is known to be waiting for more history.';
 
-function inWords({ count, of, days }: Shortfall): string {
+export function inWords({ count, of, days }: Shortfall): string {
   return list([...(count > 0 ? [counted(count, `more ${of}`)] : []), ...(days > 0 ? [counted(days, 'more day')] : [])]);
 }
 

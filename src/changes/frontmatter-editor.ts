@@ -1,44 +1,124 @@
-import { findField, frontmatterField } from '../setup/frontmatter.ts';
-import type { Editor } from './editor.ts';
-import { applySplice, lineEndingOf, type Splice } from './splice.ts';
+import { parseDocument } from 'yaml';
+import type { Edit } from '../setup/edit.ts';
+import { type FieldSource, FRONTMATTER, findField, frontmatterField, frontmatterOf } from '../setup/frontmatter.ts';
+import { lineAt } from '../setup/settings-syntax.ts';
+import type { Editor, EditStep, MadeEdit } from './editor.ts';
+import { lineEndingOf, type Splice, type Step, spliceOf } from './splice.ts';
 
-/** Replaces the word that is a field's value, and leaves any quotes and comments around it. */
-function replacement(text: string, key: string, value: string): Splice | undefined {
-  const field = findField(text, key);
-  if (!field) return undefined;
-  const [, before = '', word = ''] = /^(\s*(?:[>|][+-]?\s+)?["']?)([\w~[\].:@-]+)/.exec(field.source) ?? [];
-  const start = field.offset + field.label.length + before.length;
-  if (word) return { offset: start, removed: word, inserted: value };
-  const empty = /^(?:[ \t]*(?:""|''))?/.exec(field.source)?.[0] ?? '';
-  return { offset: start, removed: empty, inserted: ` ${value}` };
+const WORD = /^[\w~[\].:@-]+$/;
+
+const keyOf = ({ path: [key = ''] }: Edit): string => key;
+const wantedBy = ({ value }: Edit): unknown => (Array.isArray(value) ? value.join(', ') : value);
+const valueStartOf = ({ offset, label }: FieldSource): number => offset + label.length;
+const endOf = (field: FieldSource): number => valueStartOf(field) + field.source.length;
+
+/** Plain where YAML reads that back as it is meant. Three dashes would end the frontmatter, even in quotes. */
+function sourceFor(edit: Edit): string {
+  const wanted = wantedBy(edit);
+  const plain = String(wanted);
+  const parsed = parseDocument(`value: ${plain}`);
+  const isSafe = parsed.errors.length === 0 && parsed.get('value') === wanted && !plain.includes('---');
+  return isSafe ? plain : JSON.stringify(plain).replaceAll('--', '-\\u002d');
 }
 
-/** A new field goes after `name`, which every agent has. */
-function insertion(text: string, key: string, value: string): Splice {
-  const { offset = 0, label = '', source = '', indent = '' } = findField(text, 'name') ?? {};
+/** Where a field's value is one word, its place among any quotes and comments. */
+function wordIn(field: FieldSource): [from: number, to: number] | undefined {
+  const oneWord = /^(\s*(?:[>|][+-]?\s+)?["']?)(\w[\w[\].:@-]*|~)["']?(?:\s+#.*)*\s*$/;
+  const [, before = '', word] = oneWord.exec(field.source) ?? [];
+  const from = valueStartOf(field) + before.length;
+  return word ? [from, from + word.length] : undefined;
+}
+
+function replacement(text: string, field: FieldSource, source: string): Splice {
+  const [from, to] = (WORD.test(source) && wordIn(field)) || [];
+  return from && to
+    ? spliceOf(text, from, to, source)
+    : spliceOf(text, valueStartOf(field), endOf(field), ` ${source}`);
+}
+
+function renaming(text: string, field: FieldSource, from: string, to: string): Splice {
+  const start = field.offset + field.label.indexOf(from);
+  return spliceOf(text, start, start + from.length, to);
+}
+
+/** A field's lines, with the line ending before them. */
+function removal(text: string, field: FieldSource): Splice {
+  return spliceOf(text, field.offset - (text[field.offset - 2] === '\r' ? 2 : 1), endOf(field));
+}
+
+/** Where each line ends that a field can follow: the opening fence, and every line before a field or the closing fence. */
+function slotsIn(text: string): number[] {
+  const { fence, fields, indent } = frontmatterOf(text);
+  const block = `${fence}${fields}---`;
+  return [...block.matchAll(new RegExp(String.raw`\r?\n(?=${indent}[^\s-]|---$)`, 'g'))].map(({ index }) => index);
+}
+
+/** A new field goes after `name`, or first. */
+function insertion(text: string, line: string): Splice {
+  const name = findField(text, 'name');
+  const offset = name ? endOf(name) : (slotsIn(text)[0] ?? 0);
+  return spliceOf(text, offset, offset, `${lineEndingOf(text)}${frontmatterOf(text).indent}${line}`);
+}
+
+function make(text: string, edit: Edit): EditStep | null {
+  const key = keyOf(edit);
+  const field = findField(text, key);
+  const replacing = (splice: Splice): EditStep => ({ splice, made: { ...edit, previous: splice.removed } });
+  if (edit.renameTo) return field ? replacing(renaming(text, field, key, edit.renameTo)) : null;
+  if (edit.remove) {
+    if (!field) return null;
+    const { splice, made } = replacing(removal(text, field));
+    return { splice, made: { ...made, place: { index: slotsIn(text).indexOf(splice.offset), twins: 0 } } };
+  }
+  if (!field) return { splice: insertion(text, `${key}: ${sourceFor(edit)}`), made: { ...edit, previous: null } };
+  return frontmatterField(text, key) === wantedBy(edit) ? null : replacing(replacement(text, field, sourceFor(edit)));
+}
+
+function takeBack(text: string, made: MadeEdit): Step | null {
+  const { previous, renameTo, place } = made;
+  const key = keyOf(made);
+  const field = findField(text, key);
+  if (renameTo) {
+    const renamed = findField(text, renameTo);
+    return renamed && !field ? { splice: renaming(text, renamed, renameTo, key) } : null;
+  }
+  if (place) {
+    const offset = slotsIn(text)
+      .slice(0, place.index + 1)
+      .at(-1);
+    return field || offset === undefined ? null : { splice: spliceOf(text, offset, offset, previous ?? '') };
+  }
+  if (!field || frontmatterField(text, key) !== wantedBy(made)) return null;
+  if (previous === null) return { splice: removal(text, field) };
+  const isWord = WORD.test(previous);
   return {
-    offset: offset + label.length + source.length,
-    removed: '',
-    inserted: `${lineEndingOf(text)}${indent}${key}: ${value}`,
+    splice: isWord ? replacement(text, field, previous) : spliceOf(text, valueStartOf(field), endOf(field), previous),
   };
 }
 
 export const frontmatterEditor: Editor = {
-  problemIn: (text) => (findField(text, 'name') ? null : { line: 1, reason: 'its frontmatter has no name' }),
-  make(text, edit) {
-    const [key = ''] = edit.path;
-    if (frontmatterField(text, key) === edit.value) return null;
-    const replacing = replacement(text, key, String(edit.value));
-    return {
-      made: { ...edit, previous: replacing?.removed ?? null, existingDepth: replacing ? 1 : 0 },
-      splice: replacing ?? insertion(text, key, String(edit.value)),
-    };
+  obstacleIn(text, edits) {
+    if (!FRONTMATTER.test(text)) return { line: 1, reason: 'it has no frontmatter' };
+    for (const edit of edits) {
+      const { renameTo } = edit;
+      if (!renameTo || !findField(text, keyOf(edit))) continue;
+      const rival = findField(text, renameTo);
+      if (rival) return { line: lineAt(text, rival.offset), reason: `it has both ${keyOf(edit)} and ${renameTo}` };
+    }
+    return null;
   },
-  takeBack(text, { path: [key = ''], value, previous }) {
-    const field = findField(text, key);
-    const restoring = replacement(text, key, previous?.trim() ?? '');
-    if (!field || !restoring || frontmatterField(text, key) !== value) return text;
-    if (previous !== null) return applySplice(text, restoring);
-    return text.slice(0, field.offset) + text.slice(field.offset).replace(/^.*\r?\n/, '');
+  faultIn: () => null,
+  make,
+  takeBack,
+  close: () => null,
+  hunkOf(made) {
+    const [key, under] = [keyOf(made), 'frontmatter'];
+    if (made.renameTo) return { under, removed: `${key}: …`, inserted: `${made.renameTo}: …` };
+    if (made.remove) return { under, removed: made.previous?.trim() ?? null, inserted: null };
+    return {
+      under,
+      removed: made.previous && `${key}: ${made.previous.trim()}`,
+      inserted: `${key}: ${sourceFor(made)}`,
+    };
   },
 };

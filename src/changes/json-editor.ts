@@ -1,127 +1,133 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Node, parseTree } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
 import type { Edit } from '../setup/edit.ts';
-import { lineAt, parseSettings } from '../setup/settings-syntax.ts';
-import type { Editor, MadeEdit } from './editor.ts';
-import { applySplice, lineEndingOf, type Splice } from './splice.ts';
+import { invalidValues } from '../setup/settings-schema.ts';
+import { lineAt, parseSettings, type SettingsProblem } from '../setup/settings-syntax.ts';
+import { asObject, isObject, parseJson } from '../support/json.ts';
+import type { Editor, EditStep, MadeEdit, Opening } from './editor.ts';
+import {
+  endOf,
+  insertion,
+  keyOf,
+  memberIn,
+  membersOf,
+  nodesAlong,
+  reinsertion,
+  removal,
+  sourceOf,
+  withInside,
+  withoutMark,
+} from './json-layout.ts';
+import { type Step, spliceOf } from './splice.ts';
 
-// The parser's own `modify` reformats the lines around an edit, so the edits are placed here, on its tree.
-
-const endOf = (node: Node): number => node.offset + node.length;
-const sourceOf = (text: string, node: Node): string => text.slice(node.offset, endOf(node));
 const holds = (text: string, node: Node, value: unknown): boolean =>
   isDeepStrictEqual(JSON.parse(sourceOf(text, node)), value);
-/** A space takes the byte order mark's place, which keeps every offset. */
-const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
 
-/** The root, then each value along the path for as far as it exists. Of repeated keys the last counts, as for the client. */
-function nodesAlong(text: string, path: readonly string[]): Node[] {
-  const nodes: Node[] = [];
-  let node = parseTree(withoutMark(text));
-  while (node) {
-    const key = path[nodes.push(node) - 1];
-    node =
-      node.type === 'object'
-        ? node.children?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1]
-        : undefined;
-  }
-  return nodes;
+/** The path of the object or list whose member the edit is about. */
+const containerPathOf = ({ path, append }: Edit): string[] => (append ? path : path.slice(0, -1));
+
+/** That container, and those of its members that the edit names. */
+function locate(text: string, edit: Edit): { container: Node | undefined; matches: Node[] } {
+  const path = containerPathOf(edit);
+  const found = nodesAlong(text, path)[path.length];
+  const container = found?.type === (edit.append ? 'array' : 'object') ? found : undefined;
+  const isNamed = (member: Node): boolean =>
+    edit.append ? holds(text, member, edit.value) : keyOf(member)?.value === edit.path.at(-1);
+  return { container, matches: membersOf(container).filter(isNamed) };
 }
 
-function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
-}
-
-/** Adds a last member to an object or array, laid out like its siblings. */
-function insertion(text: string, container: Node, key: string | undefined, value: unknown): Splice {
-  const eol = lineEndingOf(text);
-  const unit = /\n([ \t]+)"/.exec(text)?.[1] ?? '  ';
-  const last = container.children?.at(-1);
-  const onOwnLines = last
-    ? text.slice(container.offset, container.children?.[0]?.offset).includes('\n')
-    : !container.parent || text.trim().includes('\n');
-  const space = onOwnLines || /": /.test(text) ? ' ' : '';
-  const member =
-    (key === undefined ? '' : `${JSON.stringify(key)}:${space}`) +
-    JSON.stringify(value, null, onOwnLines ? unit : undefined);
-  const outer = indentAt(text, container.offset);
-  const lines = onOwnLines
-    ? `\n${member}`.replaceAll('\n', eol + (last ? indentAt(text, last.offset) : outer + unit))
-    : (last ? space : '') + member;
-  if (last) return { offset: endOf(last), removed: '', inserted: `,${lines}` };
-  return {
-    offset: container.offset + 1,
-    removed: sourceOf(text, container).slice(1, -1),
-    inserted: onOwnLines ? lines + eol + outer : lines,
-  };
-}
-
-function withoutMember(text: string, value: Node): string {
-  const member = value.parent?.type === 'property' ? value.parent : value;
-  const container = member.parent ?? member;
-  const siblings = container.children ?? [];
-  const [before, after] = [siblings[siblings.indexOf(member) - 1], siblings[siblings.indexOf(member) + 1]];
-  const [from, to] = before
-    ? [endOf(before), endOf(member)]
-    : after
-      ? [member.offset, after.offset]
-      : [container.offset + 1, endOf(container) - 1];
-  return text.slice(0, from) + text.slice(to);
-}
-
-function make(text: string, edit: Edit): ReturnType<Editor['make']> {
+function add(text: string, edit: Edit): EditStep {
   const { path, value, append } = edit;
-  const nodes = nodesAlong(text, path);
+  const containerPath = containerPathOf(edit);
+  const nodes = nodesAlong(text, containerPath);
   const deepest = nodes.at(-1);
-  const made: MadeEdit = { ...edit, previous: null, existingDepth: Math.max(0, nodes.length - 1) };
-  const nested = (steps: string[]): unknown =>
-    steps.reduceRight((inner, step) => ({ [step]: inner }), append ? [value] : value);
-  if (!deepest)
-    return {
-      made,
-      splice: { offset: text.length, removed: '', inserted: `${JSON.stringify(nested(path), null, 2)}\n` },
-    };
-  if (made.existingDepth < path.length)
-    return {
-      made,
-      splice: insertion(text, deepest, path[made.existingDepth], nested(path.slice(made.existingDepth + 1))),
-    };
-  if (append)
-    return deepest.children?.some((item) => holds(text, item, value))
-      ? null
-      : { made, splice: insertion(text, deepest, undefined, value) };
-  if (holds(text, deepest, value)) return null;
-  const previous = sourceOf(text, deepest);
-  return {
-    made: { ...made, previous },
-    splice: { offset: deepest.offset, removed: previous, inserted: JSON.stringify(value) },
-  };
+  const nested = path
+    .slice(nodes.length)
+    .reduceRight((inner, key): unknown => ({ [key]: inner }), append && nodes.length <= path.length ? [value] : value);
+  const splice = deepest
+    ? insertion(text, deepest, path[nodes.length - 1], nested)
+    : spliceOf(text, text.length, text.length, `${JSON.stringify(nested, null, 2)}\n`);
+  const openings: Opening[] = [];
+  if (deepest && membersOf(deepest).length === 0)
+    openings.push({ path: path.slice(0, nodes.length - 1), blank: splice.removed });
+  for (let depth = nodes.length; depth <= containerPath.length; depth += 1)
+    openings.push({ path: path.slice(0, depth), blank: null });
+  return { splice, openings, made: { ...edit, previous: null }, isIndependent: openings.length === 0 };
 }
 
-function takeBack(text: string, { path, value, append, previous, existingDepth }: MadeEdit): string {
-  const target = nodesAlong(text, path)[path.length];
-  const ours = (append ? target?.children : target && [target])?.findLast((node) => holds(text, node, value));
-  if (!ours) return text;
-  if (previous !== null)
-    return applySplice(text, { offset: ours.offset, removed: sourceOf(text, ours), inserted: previous });
-  let result = withoutMember(text, ours);
-  for (let depth = path.length; depth > existingDepth; depth -= 1) {
-    const container = nodesAlong(result, path)[depth];
-    if (container?.children?.length === 0) result = withoutMember(result, container);
+function make(text: string, edit: Edit): EditStep | null {
+  const { container, matches } = locate(text, edit);
+  const member = matches.at(-1);
+  if (!member) return edit.remove ? null : add(text, edit);
+  if (edit.remove) {
+    const splice = removal(text, member);
+    const place = { index: membersOf(container).indexOf(member), twins: matches.length - 1 };
+    return { splice, made: { ...edit, previous: splice.removed, place }, isPartial: place.twins > 0 };
   }
-  return result;
+  const old = edit.append ? undefined : member.children?.[1];
+  if (!old || holds(text, old, edit.value)) return null;
+  const splice = spliceOf(text, old.offset, endOf(old), JSON.stringify(edit.value));
+  return { splice, made: { ...edit, previous: splice.removed }, isIndependent: true };
+}
+
+function takeBack(text: string, made: MadeEdit): Step | null {
+  const { previous, place } = made;
+  const { container, matches } = locate(text, made);
+  if (place && previous !== null) {
+    if (matches.length > place.twins) return null;
+    if (container) return { splice: reinsertion(text, container, place.index, previous) };
+    const value = made.append ? made.value : JSON.parse(`{${memberIn(previous)}}`)[made.path.at(-1) ?? ''];
+    return obstacleIn(text, [made]) ? null : { splice: add(text, { ...made, value }).splice };
+  }
+  const member = matches.at(-1);
+  const ours = made.append ? member : member?.children?.[1];
+  if (!member || !ours || !holds(text, ours, made.value)) return null;
+  return previous === null
+    ? { splice: removal(text, member), isIndependent: member !== membersOf(container)[0] }
+    : { splice: spliceOf(text, ours.offset, endOf(ours), previous), isIndependent: true };
+}
+
+function close(text: string, { path, blank }: Opening): Step | null {
+  const container = nodesAlong(text, path)[path.length];
+  if (container?.children?.length !== 0) return null;
+  if (blank !== null) return { splice: withInside(text, container, blank) };
+  return { splice: container.parent ? removal(text, container.parent) : spliceOf(text, container.offset, text.length) };
+}
+
+function faultIn(text: string, edits: readonly Edit[]): SettingsProblem | null {
+  const invalid = invalidValues(asObject(parseJson(withoutMark(text))), null);
+  const isMend = (edit: Edit): boolean => invalid.some(({ path }) => isDeepStrictEqual(path, edit.path));
+  return edits.length > 0 && edits.every(isMend) ? null : parseSettings(withoutMark(text)).problem;
+}
+
+function obstacleIn(text: string, edits: readonly Edit[]): SettingsProblem | null {
+  if (text.trim() !== '' && !isObject(parseJson(withoutMark(text)))) return faultIn(text, []);
+  for (const edit of edits) {
+    const isList = (depth: number): boolean => depth === edit.path.length;
+    const nodes = nodesAlong(text, containerPathOf(edit));
+    const depth = nodes.findIndex(({ type }, at) => type !== (isList(at) ? 'array' : 'object'));
+    const misfit = nodes[depth];
+    if (misfit)
+      return {
+        line: lineAt(text, misfit.offset),
+        reason: `${isList(depth) ? 'a list' : 'an object'} is expected there`,
+      };
+  }
+  return null;
 }
 
 export const jsonEditor: Editor = {
-  problemIn(text, edits) {
-    const notAList = (path: string[]): Node[] =>
-      nodesAlong(text, path).filter((node, depth) => depth === path.length && node.type !== 'array');
-    const [misfit] = edits.filter(({ append }) => append).flatMap(({ path }) => notAList(path));
-    return (
-      parseSettings(withoutMark(text)).problem ??
-      (misfit ? { line: lineAt(text, misfit.offset), reason: 'a list is expected there' } : null)
-    );
-  },
+  obstacleIn,
+  faultIn,
   make,
   takeBack,
+  close,
+  hunkOf(made) {
+    const label = made.append ? '' : `${JSON.stringify(made.path.at(-1))}: `;
+    return {
+      under: containerPathOf(made).join('.') || 'top level',
+      removed: made.previous && (made.remove ? memberIn(made.previous) : label + made.previous),
+      inserted: made.remove ? null : label + JSON.stringify(made.value),
+    };
+  },
 };

@@ -1,20 +1,48 @@
-import type { FileChange } from './changeset.ts';
+import { compareText, groupBy, sum } from '../support/collections.ts';
+import { baseName, counted, list } from '../support/format.ts';
+import type { FileChange } from './apply.ts';
+import type { Hunk } from './editor.ts';
+import { editorOf } from './editors.ts';
 
-function marked(mark: string, text: string): string[] {
-  return text
-    .split(/\r?\n/)
-    .filter((line) => !/^,?\s*$/.test(line))
-    .map((line) => `${mark}${line.replace(/^, ?/, '')}`);
+/** Beyond this, nobody reads a diff file by file. */
+const MOST_LINES = 200;
+
+function hunksOf({ file, edits }: FileChange): Hunk[] {
+  const order = ({ under, removed, inserted }: Hunk): string => `${under} ${inserted ?? removed}`;
+  return edits.map(editorOf(file).hunkOf).sort((a, b) => compareText(order(a), order(b)));
+}
+
+function linesOf<Shown extends Hunk>(hunks: readonly Shown[], noteOn: (hunk: Shown) => string = () => ''): string[] {
+  const marked = (mark: string, text: string | null): string[] => text?.split(/\r?\n/).map((line) => mark + line) ?? [];
+  return [...groupBy(hunks, ({ under }) => under)].flatMap(([under, own]) => [
+    `@@ ${under} @@`,
+    ...own.flatMap((hunk) =>
+      `${[...marked('-', hunk.removed), ...marked('+', hunk.inserted)].join('\n')}${noteOn(hunk)}`.split('\n'),
+    ),
+  ]);
+}
+
+function diffOf(change: FileChange): string[] {
+  return [`--- ${change.file}${change.before === null ? ' (new file)' : ''}`, ...linesOf(hunksOf(change)), ''];
+}
+
+/** Each edit once, with the number of files that get it. */
+function sharedDiffOf(changes: readonly FileChange[]): string[] {
+  const hunks = [...groupBy(changes.flatMap(hunksOf), (hunk) => JSON.stringify(hunk))]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([, same]) => (same[0] ? [{ ...same[0], files: same.length }] : []));
+  const names = changes.map(({ file }) => file);
+  return [
+    `--- ${counted(changes.length, 'file')}: ${list(names, 3)} (--full shows each)`,
+    ...linesOf(hunks, ({ files }) => `  in ${counted(files, 'file')}`),
+    '',
+  ];
 }
 
 /** A diff with no lines of context, since the text around a change may hold a secret. */
-export function previewOf({ file, before, splices }: FileChange): string[] {
-  return [
-    `--- ${file}${before === null ? ' (new file)' : ''}`,
-    ...splices.flatMap(({ under, removed, inserted }) => [
-      `@@ ${under || 'top level'} @@`,
-      ...marked('-', removed),
-      ...marked('+', inserted),
-    ]),
-  ];
+export function previewOf(changes: readonly FileChange[], isFull: boolean): string[] {
+  if (isFull || sum(changes, ({ edits }) => edits.length + 3) <= MOST_LINES) return changes.flatMap(diffOf);
+  // Each project's file has the same name.
+  const namesakes = groupBy(changes, ({ file }) => baseName(file));
+  return [...namesakes.values()].flatMap((own) => (own.length > 1 ? sharedDiffOf(own) : own.flatMap(diffOf)));
 }

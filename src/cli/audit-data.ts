@@ -8,7 +8,7 @@ import { withHistory } from './with-history.ts';
 /** Runs the audits, and cleans their data as the options ask. */
 export function auditData(
   options: Options & { skipIngest?: boolean },
-  audits?: Audit<AuditData>[],
+  audits?: readonly Audit<AuditData>[],
 ): Promise<AuditData> {
   return withHistory(options, ({ examine }) =>
     examine(async (evidence) => {

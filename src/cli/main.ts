@@ -3,7 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode, errorMessage, UsageError, UserError } from '../support/errors.ts';
 import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
-import { notice } from './terminal.ts';
+import { notice, print } from './terminal.ts';
 
 const EXAMPLES = `
 Examples:
@@ -35,7 +35,10 @@ const program = new Command('cc-tool-audit')
   .option('--redact', 'replace projects, paths and private names with aliases, for sharing')
   .option('--demo', 'audit a generated history, and leave your database alone')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (message) => notice(...message.trimEnd().split('\n')) })
+  .configureOutput({
+    writeOut: (text) => print(...text.trimEnd().split('\n')),
+    outputError: (message) => notice(...message.trimEnd().split('\n')),
+  })
   .showHelpAfterError('Run cc-tool-audit --help for usage.')
   .addHelpText('after', EXAMPLES)
   .exitOverride()
@@ -57,17 +60,21 @@ command('ingest', 'store what is new, silently: for cron or a SessionEnd hook').
   (await import('./commands/ingest.ts')).ingestCommand(program.opts()),
 );
 command('apply [id...]', 'show the diff, ask, and write; with no id, every startup action')
+  .option('--except <id...>', 'leave these out')
   .option('-y, --yes', 'do not ask')
   .option('--dry-run', 'show the diff and stop')
+  .option('--full', 'show a long diff file by file')
   .addOption(
     new Option('--model <alias>', 'the model that model actions choose').choices(['sonnet', 'haiku']).default('sonnet'),
   )
   .action(async (ids: string[], own) =>
     (await import('./commands/apply.ts')).applyCommand(ids, { ...program.opts(), ...own }),
   );
-command('undo', 'take the last apply back').action(async () =>
-  (await import('./commands/undo.ts')).undoCommand(program.opts()),
-);
+command('undo [id...]', 'take applied actions back; with no id, the last apply')
+  .option('--skip-missing', 'give up on files that are gone for good')
+  .action(async (ids: string[], own) =>
+    (await import('./commands/undo.ts')).undoCommand(ids, { ...program.opts(), ...own }),
+  );
 command('keep <id>', 'stop proposing an action')
   .option('--forget', 'propose it again')
   .action(async (id: string, own) =>
@@ -78,6 +85,7 @@ command('verify', 'measure the plan on your own client, without applying it or s
   .action(async (own) => (await import('./commands/verify.ts')).verifyCommand({ ...program.opts(), ...own }));
 command('query [table]', 'print one table of the audit as JSON')
   .option('--select <fields>', 'only these fields, separated by commas')
+  .option('--sort <field>', 'order by this field, largest first')
   .option('--limit <rows>', 'rows a page', parseLimit, 50)
   .option('--cursor <cursor>', 'the nextCursor of the page before')
   .option('--detailed', 'every field')
@@ -101,12 +109,13 @@ function exitCodeFor(error: unknown): number {
   return error instanceof UsageError ? 2 : 1;
 }
 
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    // A reader such as `head` has seen enough. Work under way, such as an apply, still finishes.
-    if (errorCode(error) !== 'EPIPE') throw error;
-  });
-}
+// Work under way, such as an apply, still finishes. EPIPE is a reader such as `head` that has seen enough.
+process.stdout.once('error', (error) => {
+  if (errorCode(error) === 'EPIPE') return;
+  notice(`cc-tool-audit: could not write the output (${errorMessage(error)}).`);
+  process.exitCode ||= 1;
+});
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitCodeFor(error);
+  process.exitCode = exitCodeFor(error) || process.exitCode;
 });

@@ -1,15 +1,31 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { number, printable } from '../support/format.ts';
 
 const PROGRESS_AFTER_MS = 700;
 const PROGRESS_EVERY_MS = { terminal: 100, log: 5000 };
 const CLEAR_LINE = '\r\x1b[K';
 
-function write(stream: NodeJS.WriteStream, lines: string[]): void {
-  stream.write(lines.map((line) => `${printable(line.replaceAll('\t', '  '))}\n`).join(''));
+/** Node takes a short write to a file for a whole one, so a disk that fills up would go unnoticed. */
+function send(stream: NodeJS.WriteStream & { fd: number }, text: string): void {
+  try {
+    if (fstatSync(stream.fd).isFile()) writeFileSync(stream.fd, text);
+    else stream.write(text);
+  } catch (error) {
+    stream.emit('error', error);
+  }
+}
+
+function write(stream: NodeJS.WriteStream & { fd: number }, lines: string[]): void {
+  send(stream, lines.map((line) => `${printable(line.replaceAll('\t', '  '))}\n`).join(''));
 }
 
 /** Every line goes through here, so that a name from a transcript cannot drive the terminal. */
 export function print(...lines: string[]): void {
+  write(process.stdout, lines);
+}
+
+/** For more lines than a call can take as arguments. */
+export function printLines(lines: string[]): void {
   write(process.stdout, lines);
 }
 
@@ -19,7 +35,8 @@ export function notice(...lines: string[]): void {
 
 export function printJson(value: unknown): void {
   // What `printable` spells out is also valid JSON for the same text.
-  process.stdout.write(
+  send(
+    process.stdout,
     `${JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined).replace(/[^\n]+/g, printable)}\n`,
   );
 }

@@ -5,6 +5,7 @@ import { ingest } from '../ingest/ingest.ts';
 import { checkConfigDir, defaultConfigDir } from '../setup/locations.ts';
 import { projectOf } from '../setup/project-root.ts';
 import { type Store, withStore } from '../store/database.ts';
+import { hasUnsettledApply } from '../store/decisions.ts';
 import { UsageError, UserError } from '../support/errors.ts';
 import type { Scan } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
@@ -36,6 +37,8 @@ export function withDatabase<T>(options: Options, use: (store: Store) => Promise
 }
 
 export async function ingestWithProgress(store: Store, configDirs: string[], quiet = false): Promise<Scan> {
+  // The editors are slow to load, and seldom needed.
+  if (await hasUnsettledApply(store.db)) await (await import('../changes/settle.ts')).settleApplies(store);
   const { update, end } = progress(quiet);
   const summary = await ingest(store, { configDirs, projectOf, onProgress: update }).finally(end);
   const root = summary.unreadable.find((entry) => configDirs.some((dir) => entry.path === path.join(dir, 'projects')));

@@ -83,7 +83,11 @@ export function namesOf(action: Named): string[] {
 }
 
 /** The actions that the words of a command line stand for, in their own order. Each word must stand for one. */
-export function selectActions<Found extends Named>(actions: readonly Found[], words: readonly string[]): Found[] {
+export function selectActions<Found extends Named>(
+  actions: readonly Found[],
+  words: readonly string[],
+  source = 'The plan',
+): Found[] {
   const wanted = new Set(words);
   const found = actions.filter((action) => namesOf(action).some((name) => wanted.has(name)));
   const matched = new Set(found.flatMap(namesOf));
@@ -91,6 +95,6 @@ export function selectActions<Found extends Named>(actions: readonly Found[], wo
   if (unknown === undefined) return found;
   const known = [...new Set(actions.map((action) => namesOf(action)[1] ?? ''))];
   throw new UsageError(
-    `The plan has no action ${unknown}. ${known.length > 0 ? `Its actions are ${list(known, 60)}.` : 'It has none at present.'}`,
+    `${source} has no action ${unknown}. ${known.length > 0 ? `Its actions are ${list(known, 60)}.` : 'It has none at present.'}`,
   );
 }

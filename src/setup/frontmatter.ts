@@ -17,7 +17,7 @@ export interface FieldSource {
   source: string;
 }
 
-function frontmatterOf(text: string): { fence: string; fields: string; indent: string } {
+export function frontmatterOf(text: string): { fence: string; fields: string; indent: string } {
   const [, fence = '', fields = ''] = FRONTMATTER.exec(text) ?? [];
   return { fence, fields, indent: /^([ \t]*)[^\s#]/m.exec(fields)?.[1] ?? '' };
 }

@@ -32,18 +32,42 @@ export function applies(db: Database): Promise<Selectable<ApplyRow>[]> {
   return db.selectFrom('applies').selectAll().orderBy('id').execute();
 }
 
+/** An action's mark while a process writes its file, or takes it back. Whether the file has it is then unknown. */
+export interface Unsettled {
+  unsettledBy?: number;
+}
+
+/** The actions that reached their files and have not been undone, oldest first. */
 export async function appliedActions<Action>(db: Database): Promise<{ appliedAt: number; action: Action }[]> {
-  return (await applies(db)).flatMap(({ appliedAt, actions }) =>
-    (JSON.parse(actions) as Action[]).map((action) => ({ appliedAt, action })),
+  const rows = await db.selectFrom('applies').select(['appliedAt', 'actions']).orderBy('id').execute();
+  return rows.flatMap(({ appliedAt, actions }) =>
+    (JSON.parse(actions) as (Action & Unsettled)[])
+      .filter(({ unsettledBy }) => unsettledBy === undefined)
+      .map((action) => ({ appliedAt, action })),
   );
 }
 
-export async function recordApply(store: Store, actions: unknown, files: unknown): Promise<number> {
-  const row = { appliedAt: Date.now(), actions: JSON.stringify(actions), files: JSON.stringify(files) };
-  const { insertId } = await store.write(() => store.db.insertInto('applies').values(row).executeTakeFirstOrThrow());
-  return Number(insertId);
+export async function hasUnsettledApply(db: Database, byProcess?: number): Promise<boolean> {
+  const mark = `%"unsettledBy":${byProcess ?? ''}%`;
+  return (await db.selectFrom('applies').select('id').where('actions', 'like', mark).executeTakeFirst()) !== undefined;
 }
 
-export async function deleteApply(store: Store, id: number): Promise<void> {
-  await store.write(() => store.db.deleteFrom('applies').where('id', '=', id).execute());
+export async function nextApplyId(db: Database): Promise<number> {
+  return ((await db.selectFrom('applies').select('id').orderBy('id', 'desc').executeTakeFirst())?.id ?? 0) + 1;
+}
+
+/** Within a write. A record keeps the time of its first saving, and goes with its last action. */
+export async function saveApply(
+  db: Database,
+  record: { id: number; actions: unknown[]; files: unknown },
+): Promise<void> {
+  const { id } = record;
+  const texts = { actions: JSON.stringify(record.actions), files: JSON.stringify(record.files) };
+  if (record.actions.length === 0) await db.deleteFrom('applies').where('id', '=', id).execute();
+  else
+    await db
+      .insertInto('applies')
+      .values({ id, appliedAt: Date.now(), ...texts })
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(texts))
+      .execute();
 }

@@ -1,27 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, renameSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, linkSync, lstatSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { agentFile, CLI, Home, MODELS, TOOLS } from '../support/home.ts';
-
-const SETTINGS = '.claude/settings.json';
-const LOCAL = 'code/my app ü/.claude/settings.local.json';
-const BEFORE = '\uFEFF{\r\n\t"model": "opus",\r\n\t"permissions": {\r\n\t\t"deny": ["Bash(rm *)"]\r\n\t}\r\n}';
-
-/** A plan with an action for the user's settings, one for a project's, and a pin. */
-function plannedHome() {
-  const home = new Home().write({
-    [SETTINGS]: BEFORE,
-    '.claude/agents/loose.md': agentFile('loose'),
-    'code/my app ü/.mcp.json': { mcpServers: { idle: {} } },
-  });
-  const loaded = { tools: { ...TOOLS, Workflow: 5000 }, servers: { idle: 100 } };
-  return home.days(
-    20,
-    loaded,
-    (session) => session.delegate({ subagent_type: 'loose' }, MODELS.opus, (run) => run.call('Edit')),
-    { project: 'my app ü' },
-  );
-}
+import { agentFile, CLI, Home, TOOLS } from '../support/home.ts';
+import { appliedIn, BEFORE, LOCAL, plannedHome, SETTINGS } from './planned-home.ts';
 
 test('apply keeps the rest of each file, its mode and its link; twice changes nothing; undo restores the bytes', () => {
   const home = plannedHome();
@@ -134,3 +115,77 @@ test.each(['managed/linked.json', '.claude/plugins/linked.json'])(
     expect(home.read(target)).toBe(BEFORE);
   },
 );
+
+test('--except leaves out an id, a decision or a kind, also of those that are named', () => {
+  const home = plannedHome();
+  const diff = (...args) => home.ok('apply', '--dry-run', ...args).match(/"Workflow"|"idle"|model: \w+/g);
+  expect(diff('--except', 'deny-tool:Workflow')).toEqual(['"idle"']);
+  expect(diff('--except', 'disable-server:idle')).toEqual(['"Workflow"']);
+  expect(diff('pin-model', 'deny-tool', '--except', 'deny-tool')).toEqual(['model: sonnet']);
+  expect(home.ok('apply', '--dry-run', 'pin-model:loose')).toMatch(/What you lose with pin-model:loose: \w/);
+});
+
+test('what waits for more history is applied by its id alone, after a word on how little is known', () => {
+  const home = new Home().days(3, { tools: { ...TOOLS, Workflow: 5000 } });
+  expect(home.ok('apply', '--yes')).toContain('too early');
+  expect(home.run('apply', '--yes', 'deny-tool').status).toBe(2);
+  expect(home.ok('apply', '--yes', 'deny-tool:Workflow')).toMatch(
+    /Little is known about deny-tool:Workflow: .*17 more sessions and 12 more days.*What you lose.*Applied 1 action/s,
+  );
+  expect(appliedIn(home)).toEqual(['deny-tool:Workflow']);
+});
+
+test('a long diff shows each edit once, with the number of its files', () => {
+  const servers = Object.fromEntries(Array.from({ length: 70 }, (_, index) => [`s${index}`, 50]));
+  const home = new Home();
+  for (const project of ['a', 'b', 'c'])
+    home
+      .write({ [`code/${project}/.mcp.json`]: { mcpServers: servers } })
+      .days(15, { tools: TOOLS, servers }, undefined, { project });
+  const lines = home.ok('apply', '--dry-run').split('\n');
+  expect([lines.length < 80, lines[0].startsWith('--- 3 files'), lines[2]]).toEqual([
+    true,
+    true,
+    '+{"serverName":"s0"}  in 3 files',
+  ]);
+  expect(home.ok('apply', '--dry-run', '--full').match(/"s0"/g)).toHaveLength(3);
+});
+
+const IS_ROOT = process.getuid?.() === 0;
+const NOBODY = 65534;
+
+test.each([
+  ['is read-only', (file) => chmodSync(file, 0o444)],
+  ['has another hard link', (file) => linkSync(file, `${file}.twin`)],
+])('neither apply nor undo replaces a file that %s', (reason, protect) => {
+  for (const command of [['apply', '--yes'], ['undo']]) {
+    const home = plannedHome();
+    if (command[0] === 'undo') home.ok('apply', '--yes');
+    protect(home.path(SETTINGS));
+    const [before, applied] = [home.snapshot(), appliedIn(home)];
+    expect(home.run(...command)).toMatchObject({ status: 1, stderr: expect.stringContaining(reason) });
+    expect([home.snapshot(), appliedIn(home)]).toEqual([before, applied]);
+  }
+});
+
+test.runIf(IS_ROOT).each([
+  ['belongs to another user', 0, NOBODY],
+  ['belongs to a group that you are not in', NOBODY, 4321],
+])('an ordinary user does not replace a file that %s', (reason, uid, gid) => {
+  const home = plannedHome();
+  chmodSync(process.env.SCRATCH, 0o711);
+  spawnSync('chown', ['-R', `${NOBODY}:${NOBODY}`, home.dir]);
+  chownSync(home.path(SETTINGS), uid, gid);
+  chmodSync(home.path(SETTINGS), 0o664);
+  const asUser = { env: home.env, uid: NOBODY, gid: NOBODY, encoding: 'utf8' };
+  expect(spawnSync(process.execPath, [CLI, 'apply', '--yes'], asUser).stderr).toContain(reason);
+  expect(home.read(SETTINGS)).toBe(BEFORE);
+});
+
+test.runIf(IS_ROOT)("what root writes in a user's folders stays the user's", () => {
+  const home = plannedHome();
+  spawnSync('chown', ['-R', `${NOBODY}:4321`, home.dir]);
+  home.ok('apply', '--yes');
+  for (const file of [SETTINGS, LOCAL, `${LOCAL}/..`])
+    expect(statSync(home.path(file))).toMatchObject({ uid: NOBODY, gid: 4321 });
+});

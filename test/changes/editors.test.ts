@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frontmatterEditor } from '../../src/changes/frontmatter-editor.ts';
-import { jsonEditor } from '../../src/changes/json-editor.ts';
-import { applySplice, reverseSplices } from '../../src/changes/splice.ts';
-import { valueAt } from '../../src/setup/settings-syntax.ts';
+import { makeEdits, takeEditsBack } from '../../src/changes/editors.ts';
+import { reverseSplices } from '../../src/changes/splice.ts';
+import { add, set } from '../../src/plan/edits.ts';
+import { frontmatterField } from '../../src/setup/frontmatter.ts';
+import { valueAt } from '../../src/setup/settings-schema.ts';
 
+const [JSON_FILE, AGENT] = ['settings.json', 'agent.md'];
 const parse = (text) => JSON.parse(text.trim());
 const name = fc.oneof(fc.constantFrom('a', 'b'), fc.string({ unit: 'grapheme' }));
 const settings = fc.record(
@@ -18,26 +20,66 @@ const settings = fc.record(
 const saved = fc
   .tuple(settings, fc.constantFrom(0, 2, 4, '\t'), fc.constantFrom('\n', '\r\n'), fc.constantFrom('', '\uFEFF'))
   .map(([value, indent, eol, mark]) => `${mark}${JSON.stringify(value, null, indent)}\n`.replaceAll('\n', eol));
-const edit = fc.oneof(
-  name.map((value) => ({ path: ['permissions', 'deny'], value, append: true })),
-  name.map((key) => ({ path: ['enabledPlugins', key], value: false, append: false })),
-  name.map((serverName) => ({ path: ['deniedMcpServers'], value: { serverName }, append: true })),
+const addition = fc.oneof(
+  name.map((value) => add(value, 'permissions', 'deny')),
+  name.map((key) => set(false, 'enabledPlugins', key)),
+  name.map((serverName) => add({ serverName }, 'deniedMcpServers')),
 );
+const removal = addition.map((edit) => ({ ...edit, remove: true }));
+const several = (edit) =>
+  fc.uniqueArray(edit, {
+    maxLength: 6,
+    selector: ({ path, append, value }) => JSON.stringify([path, append && value]),
+  });
 
-test('a JSON edit takes effect once, keeps the layout, and is reversed either way', () => {
+/** The edits of one key or list member, and the others. */
+function split(edits, pick) {
+  const aim = ({ path, value }) => JSON.stringify([path, value]);
+  const isPicked = (edit) => aim(edit) === aim(edits[pick % edits.length]);
+  return [edits.filter(isPicked), edits.filter((edit) => !isPicked(edit))];
+}
+
+test('JSON edits take effect once, keep the line endings, and are reversed by their splices', () => {
   fc.assert(
-    fc.property(saved, edit, (before, wanted) => {
-      const change = jsonEditor.make(before, wanted);
-      const after = change ? applySplice(before, change.splice) : before;
-      expect([valueAt(parse(after), wanted.path)].flat()).toContainEqual(wanted.value);
-      expect(jsonEditor.make(after, wanted)).toBeNull();
-      if (!change) return;
-      expect(reverseSplices(after, [change.splice])).toBe(before);
-      expect(jsonEditor.takeBack(after, change.made)).toBe(before);
+    fc.property(saved, several(fc.oneof(addition, removal)), (before, wanted) => {
+      const { after, splices } = makeEdits(JSON_FILE, before, wanted);
+      for (const { path, value, append, remove } of wanted) {
+        const found = valueAt(parse(after), path);
+        if (!remove) expect([found].flat()).toContainEqual(value);
+        else if (append) expect(found ?? []).not.toContainEqual(value);
+        else expect(found).toBeUndefined();
+      }
+      expect(makeEdits(JSON_FILE, after, wanted).edits).toEqual([]);
+      expect(reverseSplices(after, splices)).toBe(before);
       if (before.includes('\r')) expect(after).not.toMatch(/[^\r]\n/);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
+});
+
+test('JSON edits that are undone one at a time leave the others, and end with the old bytes', () => {
+  const text = fc.oneof(saved, fc.constantFrom('', '{ }', '{"permissions": {"deny": [\n]}}'));
+  fc.assert(
+    fc.property(text, fc.oneof(several(addition), fc.tuple(removal)), fc.nat(), (before, wanted, pick) => {
+      let { after, edits, openings } = makeEdits(JSON_FILE, before, wanted);
+      while (edits.length > 0) {
+        const [one, others] = split(edits, pick);
+        [after, edits] = [takeEditsBack(JSON_FILE, after, one, openings), others];
+        expect(makeEdits(JSON_FILE, after, others).edits).toEqual([]);
+      }
+      expect(after).toBe(before);
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test.each([
+  ['{"env": {"B": "2"}}', { env: { A: '1', B: '2' } }],
+  ['{}', { env: { A: '1' } }],
+  ['{"env": {"A": "mine"}}', { env: { A: 'mine' } }],
+])('a removed key goes back into %s, unless the user has set it', (edited, expected) => {
+  const { edits } = makeEdits(JSON_FILE, '{"env": {"A": "1"}}', [{ ...set(null, 'env', 'A'), remove: true }]);
+  expect(parse(takeEditsBack(JSON_FILE, edited, edits, []))).toEqual(expected);
 });
 
 test.each([
@@ -52,9 +94,7 @@ test.each([
   ],
   ['', '{\n  "permissions": {\n    "deny": [\n      "X"\n    ]\n  }\n}\n'],
 ])('adding to %j is laid out like the file', (before, after) => {
-  expect(
-    applySplice(before, jsonEditor.make(before, { path: ['permissions', 'deny'], value: 'X', append: true }).splice),
-  ).toBe(after);
+  expect(makeEdits(JSON_FILE, before, [add('X', 'permissions', 'deny')]).after).toBe(after);
 });
 
 test.each([
@@ -69,8 +109,65 @@ test.each([
     '---\n  name: a\n  description: b --- c\n---Body',
     '---\n  name: a\n  model: sonnet\n  description: b --- c\n---Body',
   ],
+  ['---\nname: a\nmodel:\n---\n', '---\nname: a\nmodel: sonnet\n---\n'],
+  ['---\nname: a\nmodel: ""\n---\n', '---\nname: a\nmodel: sonnet\n---\n'],
 ])('pinning %j changes one line', (before, after) => {
-  const { splice, made } = frontmatterEditor.make(before, { path: ['model'], value: 'sonnet', append: false });
-  expect(applySplice(before, splice)).toBe(after);
-  expect(frontmatterEditor.takeBack(after, made)).toBe(before);
+  const change = makeEdits(AGENT, before, [set('sonnet', 'model')]);
+  expect(change.after).toBe(after);
+  expect(takeEditsBack(AGENT, after, change.edits, [])).toBe(before);
+});
+
+const fields = fc.shuffledSubarray([
+  'name: a',
+  'description: >\n  Use when: asked\n\n  or not',
+  'allowed-tools:\n- Bash\n- Read',
+  'model: "opus" # why',
+  'color: red',
+  'skills: [a, b]',
+  '# a note',
+]);
+const agent = fc
+  .tuple(fields, fc.constantFrom('\n', '\r\n'))
+  .map(([lines, eol]) => ['---', ...lines, '---', 'color: in the body', ''].join('\n').replaceAll('\n', eol));
+const LISTS = ['Bash, Read, mcp__x__y', 'mcp__x__*', '*', 'mcp__a---b__c, Read', 'Bash(git: #1)', 'true'];
+const agentEdits = fc
+  .constantFrom(...LISTS)
+  .chain((list) =>
+    fc.shuffledSubarray([
+      set('sonnet', 'model'),
+      set(list, 'skills'),
+      set(list, 'disallowedTools'),
+      { ...set(null, 'allowed-tools'), renameTo: 'tools' },
+      { ...set(null, 'color'), remove: true },
+    ]),
+  );
+
+test('edits to frontmatter read back as they were meant, and each is undone alone', () => {
+  fc.assert(
+    fc.property(agent, agentEdits, fc.nat(), (before, wanted, pick) => {
+      const { after, edits, splices } = makeEdits(AGENT, before, wanted);
+      for (const {
+        path: [key],
+        value,
+        renameTo,
+        remove,
+      } of wanted) {
+        expect(frontmatterField(after, key)).toEqual(renameTo || remove ? undefined : value);
+        if (renameTo) expect(frontmatterField(after, renameTo)).toEqual(frontmatterField(before, key));
+      }
+      expect(frontmatterField(after, 'description')).toEqual(frontmatterField(before, 'description'));
+      expect([reverseSplices(after, splices), takeEditsBack(AGENT, after, edits, [])]).toEqual([before, before]);
+      const [one, others] = split(edits, pick);
+      const partly = takeEditsBack(AGENT, after, one, []);
+      expect(makeEdits(AGENT, partly, wanted).edits).toHaveLength(one.length);
+      const lines = (text) => (wanted.some(({ remove }) => remove) ? text.split('\n').sort() : text);
+      expect(lines(takeEditsBack(AGENT, partly, others, []))).toEqual(lines(before));
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test('a key is not renamed onto another', () => {
+  const rename = { ...set(null, 'globs'), renameTo: 'paths' };
+  expect(() => makeEdits(AGENT, '---\nglobs: a\npaths: b\n---\n', [rename])).toThrow('line 3: it has both');
 });

@@ -75,7 +75,10 @@ test.each([
   [['--since', '2d', '--until', '9d'], '--since is after'],
   [['--project', 'nope'], 'storefront'],
   [['apply', '--demo'], '--demo'],
-  [['undo', 'more'], 'too many'],
+  [['undo', 'more'], 'has no action more'],
+  [['ingest', 'more'], 'too many'],
+  [['apply', '--except', 'nope'], 'has no action nope'],
+  [['query', 'tools', '--sort', 'nope'], 'schemaChars'],
   [['query', 'nope'], 'tools'],
   [['query', 'tools', '--select', 'nope'], 'schemaChars'],
   [['query', 'tools', '--cursor', 'x'], 'nextCursor'],
@@ -117,7 +120,12 @@ test('a slow reader gets all of a long output', () => {
 
 test.runIf(existsSync('/dev/full'))('output that does not fit on the disk fails the command', () => {
   const { status, stderr } = inShell(new Home(), '"$@" --demo --json >/dev/full');
-  expect([status, stderr]).toEqual([1, expect.stringContaining('no space left')]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^cc-tool-audit: .*no space left.*\n$/)]);
+});
+
+test('output of which only a part fits fails the command too', () => {
+  const { status, stderr } = inShell(new Home(), 'ulimit -f 1; "$@" --help >"$HOME/out"');
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^cc-tool-audit: could not write the output.*\n$/)]);
 });
 
 test('outside verify, no socket is opened', () => {

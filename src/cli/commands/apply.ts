@@ -1,49 +1,68 @@
-import { applyChanges, prepareChanges } from '../../changes/changeset.ts';
+import { actionsIn, applyChanges, prepareChanges } from '../../changes/apply.ts';
 import { previewOf } from '../../changes/preview.ts';
 import { type Action, selectActions } from '../../plan/action.ts';
+import type { Proposal } from '../../plan/action-kind.ts';
 import { isStartupAction } from '../../plan/kinds/index.ts';
-import { makePlan } from '../../plan/plan.ts';
+import { makePlan, type Plan } from '../../plan/plan.ts';
 import { appliedActions } from '../../store/decisions.ts';
+import { unique } from '../../support/collections.ts';
 import { counted, list } from '../../support/format.ts';
+import { caveatsOf, chooseProposals } from '../choose.ts';
 import type { Options } from '../options.ts';
-import { print } from '../terminal.ts';
+import { print, printLines } from '../terminal.ts';
 import { withHistory } from '../with-history.ts';
 import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
 
-export async function applyCommand(
-  ids: string[],
-  options: Options & { yes?: boolean; dryRun?: boolean; model: string },
-): Promise<void> {
+interface ApplyOptions extends Options {
+  except?: string[];
+  yes?: boolean;
+  dryRun?: boolean;
+  full?: boolean;
+  model: string;
+}
+
+/** An action leaves the plan once it is `applied`, and naming it again is no mistake. */
+function choose(plan: Plan, ids: string[], except: string[], applied: Action[]): Proposal[] {
+  const known = [...plan.actions, ...plan.waiting.map(({ action }) => action), ...applied];
+  const excepted = new Set(selectActions(known, except));
+  const named =
+    ids.length > 0
+      ? chooseProposals(plan, ids, applied)
+      : plan.proposals.filter(({ action }) => isStartupAction(action));
+  return named.filter(({ action }) => !excepted.has(action));
+}
+
+/** Those that a bare `apply` leaves. */
+function hintOn({ actions }: Plan): string[] {
+  const decisions = unique(actions.filter((action) => !isStartupAction(action)).map(({ decision }) => decision));
+  return decisions.length > 0 ? [`These are applied only by id: ${list(decisions, 20)}.`] : [];
+}
+
+function lossesOf(proposals: readonly Proposal[]): string[] {
+  const costly = proposals.filter(({ action, lacks }) => lacks || !isStartupAction(action));
+  return unique(costly.map(({ action }) => `What you lose with ${action.decision}: ${action.loses}`));
+}
+
+export async function applyCommand(ids: string[], options: ApplyOptions): Promise<void> {
   refuseDemoAndRedact('apply', options);
   await withHistory(options, async ({ store, examine }) => {
-    const { actions: planned, held } = await examine(makePlan);
-    // An action leaves the plan once it is applied, and asking for it again is no mistake.
-    const done = new Set(
-      (await appliedActions<Action>(store.db))
-        .map(({ action }) => action.id)
-        .filter((id) => !planned.some((action) => action.id === id)),
-    );
-    const actions: Action[] =
-      ids.length > 0
-        ? selectActions(
-            planned,
-            ids.filter((id) => !done.has(id)),
-          )
-        : planned.filter(isStartupAction);
-    const changes = prepareChanges(actions, options.model);
-    const modelIds = ids.length > 0 ? [] : planned.filter((action) => !isStartupAction(action)).map(({ id }) => id);
-    const modelHint = modelIds.length > 0 ? [`Model actions are applied only by id: ${list(modelIds, 20)}.`] : [];
+    const plan = await examine(makePlan);
+    const applied = (await appliedActions<Action>(store.db)).map(({ action }) => action);
+    const chosen = choose(plan, ids, options.except ?? [], applied);
+    const wanted = chosen.map(({ action }) => action);
+    const changes = prepareChanges(wanted, options.model);
+    const hint = ids.length > 0 ? [] : hintOn(plan);
     if (changes.length === 0) {
-      const early = ids.length === 0 && held.some(({ reason }) => reason === 'too-early');
-      return print(`Nothing to apply${early ? ': it is too early to judge what is unused' : ''}.`, ...modelHint);
+      const isEarly = ids.length === 0 && !options.except && plan.held.some(({ reason }) => reason === 'too-early');
+      return print(`Nothing to apply${isEarly ? ': it is too early to judge what is unused' : ''}.`, ...hint);
     }
 
-    print(...changes.flatMap((change) => [...previewOf(change), '']));
-    print(...actions.filter((action) => !isStartupAction(action)).map(({ id, loses }) => `${id}: ${loses}`));
+    const actions = actionsIn(changes, wanted);
+    printLines([...previewOf(changes, options.full ?? false), ...caveatsOf(chosen), ...lossesOf(chosen)]);
     const what = `${counted(actions.length, 'action')} to ${counted(changes.length, 'file')}`;
-    if (options.dryRun) return print(`This would apply ${what}. Nothing was written.`, ...modelHint);
+    if (options.dryRun) return print(`This would apply ${what}. Nothing was written.`, ...hint);
     if (!(await isApproved(`Apply ${what}?`, options))) return print('Nothing was changed.');
     await applyChanges(store, actions, changes);
-    print(`Applied ${what}. New sessions will start with them; cc-tool-audit undo takes them back.`, ...modelHint);
+    print(`Applied ${what}. New sessions will start with them; cc-tool-audit undo takes them back.`, ...hint);
   });
 }
