@@ -86,7 +86,7 @@ inChromium('ticks', () => {
     expect(
       shared
         .ok(...own.split(' ').slice(1), '--dry-run')
-        .match(/(?<=^\+ +")[a-z]+(?=": "name-only)/gm)
+        .match(/(?<=")[a-z]+(?=": ?"name-only)/g)
         .sort(),
     ).toEqual(['alpha', 'beta', 'billing', 'billing', 'delta', 'epsilon']);
     expect(await skills.getByLabel(/^Include/).evaluate(({ indeterminate }) => indeterminate)).toBe(true);
