@@ -83,7 +83,7 @@ const keyOf = ({ event, commandDigest }: Pick<Hook, 'event' | 'commandDigest'>):
 function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
   const { history, installations, profileOf } = evidence;
   const profiles = isFiltered(history)
-    ? unique(history.shown.transcripts.map(profileOf))
+    ? unique([...installations.map(({ everywhere }) => everywhere), ...history.shown.transcripts.map(profileOf)])
     : installations.flatMap(allProfiles);
   const configured = unique(profiles.flatMap((profile) => profile.hooks));
   const byCommand = groupBy(configured, keyOf);
@@ -115,7 +115,7 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
 }
 
 type Data = DataOf<typeof run>;
-const NO_HOOKS = 'No hook was found in your settings, and none left a record.';
+const NO_HOOKS = 'No hook was found in the settings of these sessions, and none left a record.';
 
 export const hooks: Audit<Data> = {
   id: 'hooks',

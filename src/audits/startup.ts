@@ -46,6 +46,8 @@ function unseenIn({ items, profileOf }: Evidence, request: FirstRequest, { parts
       return { item, decision, record: applied.get(`${decision} ${profile.file}`) ?? applied.get(`${decision} null`) };
     })
     .filter(({ record }) => !record || record.appliedAt >= transcript.startedAt);
+  // Without it the deferred schemas are sent in full, and their sizes are not known.
+  if (off.some(({ item }) => item.name === 'ToolSearch')) return { decisions: [], tokens: 0 };
   const decisions = off.map(({ decision }) => decision);
   // A tool that is off is left out of the table for an older client, so only its action knows its size.
   const assumed = transcript.loadout.schemas === 'table' ? off.filter(({ item }) => item.kind === 'tool') : [];

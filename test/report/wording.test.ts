@@ -30,6 +30,11 @@ test('after an apply and before any session, the report says so and gives the pr
   expect(home.audit('--until', '2026-11-20').verdict).toContain('With today’s settings it would start at');
 });
 
+test('a setting that backfires is not predicted to save', () => {
+  const home = new Home().days(3, LOADED).write({ '.claude/settings.json': { permissions: { deny: ['ToolSearch'] } } });
+  expect(home.audit().verdict).not.toContain('should start');
+});
+
 test('on a client that records no schemas, the prediction comes from the action', () => {
   const home = new Home().days(20, { deferred: ['WebFetch'] }, undefined, { version: '2.1.196' });
   const [{ savedTokens }] = home.audit().startup;
