@@ -155,7 +155,7 @@ export const heavyResults: Audit<Data> = {
     const tokens = sum(rows, (row) => row.tokens);
     const carried = sum(rows, (row) => row.usd);
     if (first?.usd)
-      return `Carrying the results of calls cost ${usd(carried)}, ${percent(first.usd / carried)} of it for ${first.name}.`;
+      return `Carrying tool results cost ${usd(carried)}, ${percent(first.usd / carried)} of it for ${first.name}.`;
     if (tokens === 0) return 'No tool returned any text in this period.';
     return `Results added about ${about(tokens)} tokens; what it cost to carry them is not known.`;
   },
@@ -171,7 +171,8 @@ export const heavyResults: Audit<Data> = {
         usd: ['Carrying cost', 'usd'],
         tokens: ['Tokens', 'number'],
         requests: ['Carried by', 'number'],
-        file: ['Call', 'path'],
+        file: ['Transcript', 'path'],
+        line: ['Line', 'number'],
         remedy: ['To shrink it', 'prose'],
       },
     }),

@@ -97,8 +97,8 @@ export const periods: Audit<Data> = {
           usdPerThousand: row.usdPerRequest && row.usdPerRequest * 1000,
         })),
       columns: {
-        from: ['From', 'date'],
-        to: ['To', 'date'],
+        from: ['From', 'time'],
+        to: ['To', 'time'],
         usd: ['List price', 'usd'],
         requests: ['Requests', 'number'],
         usdPerThousand: ['1,000 requests', 'usd'],

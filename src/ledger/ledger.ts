@@ -57,7 +57,7 @@ export function ledgerOf(conversations: readonly Conversation[]): Ledger {
       const usd = costOf(layer);
       charge(layer.source, layer.name, usd);
       if (layer.source === 'startup') startupUsd += usd;
-      if (layer.source === 'results' && layer.call && usd > 0) results.addCost(conversation, layer.call, layer, usd);
+      if (layer.source === 'results' && usd > 0) results.addCost(conversation, layer, usd);
     }
     for (const { request, cause, usd } of account.rebuilds) if (request.shown) charge('rebuilds', cause, usd ?? 0);
     for (const { shown, model, output, rates } of conversation.requests)

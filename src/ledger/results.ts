@@ -44,9 +44,10 @@ export class ResultTally {
       if (shown && resultChars !== null) this.kindsOf(tool)(target).sizes.push(Math.round(resultChars / prose));
   }
 
-  addCost({ transcriptId }: Conversation, call: Call, { tokens, from, until }: Layer, usd: number): void {
-    const kind = this.kindsOf(call.tool)(call.target);
+  addCost({ transcriptId }: Conversation, { name, call, tokens, from, until }: Layer, usd: number): void {
+    const kind = this.kindsOf(name)(call?.target ?? null);
     kind.usd += usd;
+    if (!call) return;
     if (usd > (kind.dearest?.usd ?? 0)) kind.dearest = { call, usd };
     if (resultSize(call) < LARGE_RESULT_CHARS) return;
     const known = this.large.get(call) ?? { transcriptId, call, tokens: 0, requests: 0, usd: 0 };

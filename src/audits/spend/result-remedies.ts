@@ -23,7 +23,7 @@ const isAtMost = (value: unknown, most: number): boolean => Number(value) > 0 &&
 const SHELL: Remedy = {
   capChars: SHELL_CAP_CHARS,
   leftChars: 2350,
-  short: 'Quieter flags, head or tail; or bashOutputMaxChars',
+  short: 'Use quieter flags, head or tail, or set bashOutputMaxChars',
   title: () => 'Cap the output of shell commands',
   advice: `Set "bashOutputMaxChars": ${SHELL_CAP_CHARS} in settings.json. Longer output becomes a file and a short preview. Where the rest is needed, reading it takes a turn and part of the saving.`,
   isInForce: (settings) => isAtMost(setting(settings, 'bashOutputMaxChars'), SHELL_CAP_CHARS),
@@ -32,7 +32,7 @@ const SHELL: Remedy = {
 const MCP: Remedy = {
   capChars: 4 * MCP_CAP_TOKENS,
   leftChars: 1300,
-  short: 'Fewer fields or rows; or MAX_MCP_OUTPUT_TOKENS',
+  short: 'Ask for fewer fields or rows, or set MAX_MCP_OUTPUT_TOKENS',
   title: () => 'Cap the output of MCP tools',
   advice: `Set "MAX_MCP_OUTPUT_TOKENS": "${MCP_CAP_TOKENS}" under "env" in settings.json. A larger result becomes a file, with no preview. Where it is needed, reading it takes a turn and part of the saving.`,
   isInForce: (settings) => isAtMost(variable(settings, 'MAX_MCP_OUTPUT_TOKENS'), MCP_CAP_TOKENS),
@@ -56,7 +56,7 @@ const BY_TOOL: Partial<Record<string, Remedy>> = {
   Agent: habit('Ask subagents for a short report', 'that subagents report briefly, and leave the detail in files'),
 };
 const ANY = habit(
-  'Narrower calls, or a subagent',
+  'Make narrower calls, or leave them to a subagent',
   'for narrower calls, or that a subagent makes them and reports back',
 );
 

@@ -1,7 +1,8 @@
-/* The pictures of the Spend chapter. */
+/* The pictures and lists of the Spend chapter. */
 import type { AuditResult } from '../../audits/result.ts';
+import { remedyFor } from '../../audits/spend/result-remedies.ts';
 import { SOURCE_LABELS, SOURCES } from '../../ledger/sources.ts';
-import { groupBy, sum } from '../../support/collections.ts';
+import { groupBy, sum, unique } from '../../support/collections.ts';
 import { about, usd } from '../../support/format.ts';
 import type { ChartSpec, CurveSpec } from '../chart.ts';
 import { timeAxis } from './time-axis.ts';
@@ -63,4 +64,13 @@ export function curveChart({ curve }: NonNullable<AuditResult['dearSessions'][nu
     })),
   };
   return { title: 'The context of each request, by source', spec, height: 280 };
+}
+
+const DEAREST_KINDS = 3;
+
+/** Each remedy once, with the dear tools that it is for. */
+export function resultRemedies({ heavyResults, dearestResults }: AuditResult): { remedy: string; tools: string[] }[] {
+  const dear = [...heavyResults.slice(0, DEAREST_KINDS).filter((row) => row.usd), ...dearestResults];
+  const byRemedy = groupBy(unique(dear.map(({ tool }) => tool)), (tool) => remedyFor(tool).short);
+  return [...byRemedy].map(([remedy, tools]) => ({ remedy, tools }));
 }
