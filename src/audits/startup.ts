@@ -1,88 +1,31 @@
-import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../catalog/tools.ts';
-import { startupTokenPrice } from '../evidence/cost.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import { configFaults } from '../evidence/faults.ts';
 import { agentTypeOf } from '../evidence/runs.ts';
-import { isSwitchedOff } from '../evidence/switched-off.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { type Start, typicalStart } from '../evidence/typical-start.ts';
-import { decisionOf } from '../plan/action.ts';
-import { type FirstRequest, firstRequestOf } from '../plan/first-request.ts';
-import { type FollowUp, followUps } from '../plan/follow-up.ts';
+import { firstRequestOf } from '../plan/first-request.ts';
+import { followUps } from '../plan/follow-up.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { makePlan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf, reachIndex } from '../plan/reach.ts';
-import { removalOf } from '../plan/removal/cuts.ts';
 import { projectStart } from '../plan/starts.ts';
-import { compareText, count, groupBy, median, ranked, sum, sumKnown, unique } from '../support/collections.ts';
+import { compareText, count, groupBy, median, ranked, sum } from '../support/collections.ts';
 import { about, baseName, iso, percent } from '../support/format.ts';
 import { projectsInWords, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
-import { type Audit, type DataOf, type Gathered, type Table, table } from './audit.ts';
+import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
+import { heaviest, PART_COLUMNS } from './startup/parts.ts';
+import { deferrableTokens, toolSearchOff } from './startup/tool-search.ts';
+import { appliedIndex, unseenIn } from './startup/unseen.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
 const RECENT_SESSIONS = 50;
-const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
-
-/** With tool search off, what it would have deferred. Null while it is on, or where the transcripts cannot tell. */
-function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
-  const tools = parts.filter(({ kind }) => kind === 'tool');
-  if (transcript.loadout.schemas !== 'recorded' || tools.some(({ name }) => name === 'ToolSearch')) return null;
-  return sum(tools, ({ name, tokens }) => (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name) ? tokens : 0));
-}
-
-/**
- * What has been switched off since a request was made, and what that takes off it. What was applied before it, and is
- * in it still, has had no effect.
- */
-function unseenIn({ items, profileOf }: Evidence, request: FirstRequest, { parts }: Start, applied: AppliedIndex) {
-  const { transcript } = request;
-  const profile = profileOf(transcript);
-  const off = unique(parts.flatMap((part) => items.ofPart(part)?.lineage ?? []))
-    .filter((item) => isSwitchedOff(item, profile))
-    .map((item) => {
-      const decision = decisionOf(removalOf(item));
-      return { item, decision, record: applied.get(`${decision} ${profile.file}`) ?? applied.get(`${decision} null`) };
-    })
-    .filter(({ record }) => !record || record.appliedAt >= transcript.startedAt);
-  // Without it the deferred schemas are sent in full, and their sizes are not known.
-  if (off.some(({ item }) => item.name === 'ToolSearch')) return { decisions: [], tokens: 0 };
-  const decisions = off.map(({ decision }) => decision);
-  // A tool that is off is left out of the table for an older client, so only its action knows its size.
-  const assumed = transcript.loadout.schemas === 'table' ? off.filter(({ item }) => item.kind === 'tool') : [];
-  const tokens =
-    off.length === 0
-      ? 0
-      : predictSaving(request, decisions).tokens + sum(assumed, ({ record }) => record?.action.savedTokens ?? 0);
-  return { decisions, tokens: Math.max(0, Math.min(request.tokens, tokens)) };
-}
-
-/** What it costs that tool search is off. Where a setting is to blame, that is told as its fault instead. */
-function toolSearchOff(evidence: Evidence, rows: { project: string; deferrableTokens: number | null }[]) {
-  const off = rows.filter((row) => row.deferrableTokens);
-  const faults = [...configFaults(evidence).values()].flat();
-  if (!off[0] || faults.some(({ reason, intended }) => STOPS_TOOL_SEARCH.includes(reason) && !intended)) return null;
-  const lacking = groupBy(
-    evidence.history.shown.sessions.filter(({ loadout }) => !loadout.parts.some(({ name }) => name === 'ToolSearch')),
-    ({ project }) => project ?? '(unknown)',
-  );
-  const usd = sumKnown(off, ({ project, deferrableTokens: tokens }) => {
-    const price = startupTokenPrice(lacking.get(project) ?? []);
-    return price === null ? null : price * (tokens ?? 0);
-  });
-  return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
-}
-
-type AppliedIndex = ReadonlyMap<string, FollowUp>;
 
 const gathers = { plan: makePlan, followUps };
 
 function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
   const { sessions, runs } = evidence.history.shown;
-  const applied: AppliedIndex = new Map(
-    followed.map((one) => [`${decisionOf(one.action)} ${one.action.project && one.action.file}`, one]),
-  );
+  const applied = appliedIndex(followed);
   const awaiting = reachIndex(
     evidence,
     plan.waiting.filter(({ item }) => item),
@@ -160,23 +103,6 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
 }
 
 export type Data = DataOf<typeof run>;
-
-export function heaviest({ parts }: Pick<FirstRequest, 'parts'>): FirstRequest['parts'] {
-  return ranked(
-    parts,
-    ({ tokens }) => tokens,
-    ({ name }) => name,
-  );
-}
-
-export const PART_COLUMNS = {
-  name: ['Part', 'path'],
-  tokens: ['Tokens, est.', 'number'],
-  kind: ['Kind', 'text'],
-  owner: ['Owner', 'owner'],
-  chars: ['Chars', 'number'],
-  source: ['From', 'text'],
-} satisfies Table<Data>['columns'];
 
 type Request = Data['startup'][number];
 

@@ -1,6 +1,7 @@
 import { about, counted } from '../support/format.ts';
 import { type Audit, table } from './audit.ts';
-import { type Data, heaviest, PART_COLUMNS, startup } from './startup.ts';
+import { heaviest, PART_COLUMNS } from './startup/parts.ts';
+import { type Data, startup } from './startup.ts';
 
 const NO_STARTS = 'No subagent made a fresh first request in this period.';
 

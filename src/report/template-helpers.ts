@@ -5,7 +5,7 @@ export { whyDear } from '../audits/dear-sessions.ts';
 export { topFindings } from '../audits/ranking.ts';
 export { TABLES } from '../audits/result.ts';
 export { describeAddition, sessionAnchor } from '../audits/spend/wording.ts';
-export { heaviest } from '../audits/startup.ts';
+export { heaviest } from '../audits/startup/parts.ts';
 export { verdictLines } from '../audits/verdict.ts';
 export { ENOUGH_TO_COMPARE } from '../plan/spend-change.ts';
 export { auditOf, chapters } from './chapters.ts';

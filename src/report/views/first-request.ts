@@ -1,6 +1,7 @@
+import { heaviest, PART_COLUMNS } from '../../audits/startup/parts.ts';
 import { groupOf, PART_GROUPS } from '../../plan/part-groups.ts';
 import { type PlannedStartup, savingsByPart } from '../../plan/predict.ts';
-import { ranked, sum } from '../../support/collections.ts';
+import { sum } from '../../support/collections.ts';
 import { number } from '../../support/format.ts';
 import { type Grid, gridOf } from '../grid.ts';
 import type { PageData, ProjectView } from '../page-data.ts';
@@ -45,21 +46,15 @@ export function startupStacks(data: PageData, request: Packed, ticked: ReadonlyS
 }
 
 export function partsGrid(data: PageData, request: Packed): Grid {
-  const rows = ranked(
-    unpack(data, request).parts,
-    ({ tokens }) => tokens,
-    ({ name }) => name,
-  ).map((part) => ({ ...part, cutBy: (part.removedBy ?? part.trimmedBy)?.join(' ') }));
+  const rows = heaviest(unpack(data, request)).map((part) => ({
+    ...part,
+    cutBy: (part.removedBy ?? part.trimmedBy)?.join(' '),
+  }));
   return gridOf(
     {
       caption: 'Parts of the first request, heaviest first',
       columns: {
-        name: ['Part', 'path'],
-        tokens: ['Tokens, est.', 'number'],
-        kind: ['Kind', 'text'],
-        owner: ['Owner', 'owner'],
-        chars: ['Chars', 'number'],
-        source: ['From', 'text'],
+        ...PART_COLUMNS,
         cutBy: ['Cut by', 'text'],
       },
     },

@@ -1,0 +1,31 @@
+import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../../catalog/tools.ts';
+import { startupTokenPrice } from '../../evidence/cost.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import { configFaults } from '../../evidence/faults.ts';
+import type { FirstRequest } from '../../plan/first-request.ts';
+import { groupBy, sum, sumKnown } from '../../support/collections.ts';
+
+const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
+
+/** With tool search off, what it would have deferred. Null while it is on, or where the transcripts cannot tell. */
+export function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
+  const tools = parts.filter(({ kind }) => kind === 'tool');
+  if (transcript.loadout.schemas !== 'recorded' || tools.some(({ name }) => name === 'ToolSearch')) return null;
+  return sum(tools, ({ name, tokens }) => (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name) ? tokens : 0));
+}
+
+/** What it costs that tool search is off. Where a setting is to blame, that is told as its fault instead. */
+export function toolSearchOff(evidence: Evidence, rows: { project: string; deferrableTokens: number | null }[]) {
+  const off = rows.filter((row) => row.deferrableTokens);
+  const faults = [...configFaults(evidence).values()].flat();
+  if (!off[0] || faults.some(({ reason, intended }) => STOPS_TOOL_SEARCH.includes(reason) && !intended)) return null;
+  const lacking = groupBy(
+    evidence.history.shown.sessions.filter(({ loadout }) => !loadout.parts.some(({ name }) => name === 'ToolSearch')),
+    ({ project }) => project ?? '(unknown)',
+  );
+  const usd = sumKnown(off, ({ project, deferrableTokens: tokens }) => {
+    const price = startupTokenPrice(lacking.get(project) ?? []);
+    return price === null ? null : price * (tokens ?? 0);
+  });
+  return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
+}
