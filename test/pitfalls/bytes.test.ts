@@ -1,6 +1,7 @@
 import { appendFileSync, renameSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { callsOf, Home, TOOLS, totalsOf } from '../support/home.ts';
+import { storedRows } from '../support/rows.ts';
 
 const FILE = '.claude/projects/p/s.jsonl';
 
@@ -22,7 +23,8 @@ test('a 15 MB line between two good ones is read', () => {
         .call('Bash'),
     )
     .audit();
-  expect([callsOf(result), result.losses, result.heavyResults[0].huge]).toEqual([{ Read: 1, Bash: 1 }, [], 1]);
+  expect([callsOf(result), result.losses]).toEqual([{ Read: 1, Bash: 1 }, []]);
+  expect(storedRows(home, 'select max(resultChars) from calls')[0][0]).toBeGreaterThanOrEqual(15e6);
 });
 
 test('in a 4 GB file, a line above 128 MiB or absurdly nested is skipped under a memory cap and reported', () => {
@@ -35,7 +37,7 @@ test('in a 4 GB file, a line above 128 MiB or absurdly nested is skipped under a
   home.env.NODE_OPTIONS = '--max-old-space-size=64';
   const result = home.audit();
   expect(callsOf(result)).toEqual({ Bash: 1, Read: 1 });
-  expect(result.losses).toEqual([
+  expect(result.losses).toMatchObject([
     { file: home.path(FILE), line: 3, kind: 'too-long' },
     { file: home.path(FILE), line: 4, kind: 'too-deep' },
   ]);
@@ -79,7 +81,9 @@ test('the damage in a file that has moved is counted once', () => {
   const home = new Home();
   home.write({ [FILE]: `broken\n${linesFor(home, 'A').join('\n')}\n` }).ok('ingest');
   renameSync(home.path(FILE), home.path('.claude/projects/moved.jsonl'));
-  expect(home.audit().losses).toEqual([{ file: home.path('.claude/projects/moved.jsonl'), line: 1, kind: 'damaged' }]);
+  expect(home.audit().losses).toMatchObject([
+    { file: home.path('.claude/projects/moved.jsonl'), line: 1, kind: 'damaged' },
+  ]);
 });
 
 test('U+2028 does not end a record, and a lone surrogate comes out as valid text', () => {

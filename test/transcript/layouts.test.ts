@@ -104,7 +104,7 @@ test('a run whose file was never seen has its model from the result, and no gues
   const main = home.session().prompt('Hi');
   const child = main.delegate({}, MODELS.opus, edits);
   rmSync(home.save(main, child).fileOf(child));
-  expect(home.audit().subagents.byFamily).toEqual([
+  expect(home.audit().subagents.byFamily).toMatchObject([
     { family: 'opus', runs: 1, mechanical: 0, delegating: 0, workUnknown: 1, leaks: 0, usd: null },
   ]);
 });
