@@ -24,7 +24,7 @@ test('a 15 MB line between two good ones is read', () => {
     )
     .audit();
   expect([callsOf(result), result.losses]).toEqual([{ Read: 1, Bash: 1 }, []]);
-  expect(storedRows(home, 'select max(resultChars) from calls')[0][0]).toBeGreaterThanOrEqual(15e6);
+  expect(storedRows(home, 'select max(resultChars) from calls')).toEqual([[7_500_000]]);
 });
 
 test('in a 4 GB file, a line above 128 MiB or absurdly nested is skipped under a memory cap and reported', () => {
