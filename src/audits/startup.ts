@@ -90,6 +90,7 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
     toolSearchOff: toolSearchOff(
       evidence,
       projects.map(({ row }) => row),
+      followed,
     ),
     subagentStartup: ranked(
       groupBy(runs, agentTypeOf),

@@ -13,8 +13,13 @@ interface Effect {
   shows?: (session: Transcript) => boolean;
 }
 
-export function effectOfMend(file: string, { path: key, value, renameTo }: Edit): Effect {
-  if (value === 'ToolSearch' || key.includes('ENABLE_TOOL_SEARCH'))
+export function restoresToolSearch({ path, value }: Edit): boolean {
+  return value === 'ToolSearch' || path.includes('ENABLE_TOOL_SEARCH');
+}
+
+export function effectOfMend(file: string, mend: Edit): Effect {
+  const { path: key, renameTo } = mend;
+  if (restoresToolSearch(mend))
     return {
       loses: 'Claude looks a deferred tool up before it first uses it, which takes one more request.',
       cuts: ({ kind, name }) => kind === 'tool' && (DEFERRED_BY_TOOL_SEARCH.has(name) || isMcpTool(name)),

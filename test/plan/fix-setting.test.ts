@@ -31,7 +31,7 @@ test('a variable that backfires goes from proposal to "worked", and can be undon
   expect(home.read(file)).toBe(before);
   home.ok('apply', id, '--yes');
   expect(home.read(file)).toBe(before.replace('auto', 'true'));
-  expect(verdictsOf(home)).toEqual(['too early']);
+  expect(home.audit()).toMatchObject({ followUp: [{ verdict: 'too early' }], toolSearchOff: null });
   expect(verdictsOf(home.days(1, LOADED, undefined, TOMORROW))).toEqual(['no effect']);
   expect(verdictsOf(home.days(1, DEFERRED, undefined, { from: TOMORROW.from + 1 }))).toEqual(['worked']);
 

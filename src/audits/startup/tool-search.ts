@@ -3,6 +3,8 @@ import { startupTokenPrice } from '../../evidence/cost.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { configFaults } from '../../evidence/faults.ts';
 import type { FirstRequest } from '../../plan/first-request.ts';
+import type { FollowUp } from '../../plan/follow-up.ts';
+import { restoresToolSearch } from '../../plan/mend-effects.ts';
 import { groupBy, sum, sumKnown } from '../../support/collections.ts';
 
 const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
@@ -15,10 +17,18 @@ export function deferrableTokens({ transcript, parts }: FirstRequest): number | 
 }
 
 /** What it costs that tool search is off. Where a setting is to blame, that is told as its fault instead. */
-export function toolSearchOff(evidence: Evidence, rows: { project: string; deferrableTokens: number | null }[]) {
+export function toolSearchOff(
+  evidence: Evidence,
+  rows: { project: string; deferrableTokens: number | null }[],
+  applied: readonly FollowUp[],
+) {
   const off = rows.filter((row) => row.deferrableTokens);
   const faults = [...configFaults(evidence).values()].flat();
-  if (!off[0] || faults.some(({ reason, intended }) => STOPS_TOOL_SEARCH.includes(reason) && !intended)) return null;
+  const isBlamed = faults.some(({ reason, intended }) => STOPS_TOOL_SEARCH.includes(reason) && !intended);
+  const isJustMended = applied.some(
+    ({ action: { mend }, verdict }) => verdict === 'too early' && mend && restoresToolSearch(mend),
+  );
+  if (!off[0] || isBlamed || isJustMended) return null;
   const lacking = groupBy(
     evidence.history.shown.sessions.filter(({ loadout }) => !loadout.parts.some(({ name }) => name === 'ToolSearch')),
     ({ project }) => project ?? '(unknown)',
