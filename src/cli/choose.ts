@@ -1,14 +1,18 @@
 import { inWords } from '../audits/waiting.ts';
 import { type Action, namesOf, selectActions } from '../plan/action.ts';
 import type { Proposal } from '../plan/action-kind.ts';
+import { isStartupAction } from '../plan/kinds/index.ts';
 import type { Plan } from '../plan/plan.ts';
-import { groupBy } from '../support/collections.ts';
+import { groupBy, unique } from '../support/collections.ts';
+import { list } from '../support/format.ts';
 
 /**
- * What the words of a command line name. A word reaches what waits for more history only if it names nothing in the
- * plan, and a bare kind never does. Those that name only `others` are no mistake, and give nothing.
+ * What the words of a command line name; no words name the startup actions.
+ * A word reaches what waits for more history only if it names nothing in the plan, and a bare kind never does.
+ * Those that name only `others` are no mistake, and give nothing.
  */
 export function chooseProposals(plan: Plan, words: readonly string[], others: readonly Action[] = []): Proposal[] {
+  if (words.length === 0) return plan.proposals.filter(({ action }) => isStartupAction(action));
   const planned = new Set(plan.actions.flatMap(namesOf));
   const rest = new Set(words.filter((word) => !planned.has(word)));
   const waiting = plan.waiting.filter(({ action }) => rest.has(action.id) || rest.has(action.decision));
@@ -28,4 +32,10 @@ export function caveatsOf(proposals: readonly Proposal[]): string[] {
       ? `Little is known about ${decision}: ${first.action.evidence}. It would be advised only after ${inWords(first.lacks)}, and what it takes away may yet be needed.`
       : [],
   );
+}
+
+/** Names the actions that a command with no id leaves. */
+export function hintOn({ actions }: Plan, done: 'applied' | 'measured'): string[] {
+  const decisions = unique(actions.filter((action) => !isStartupAction(action)).map(({ decision }) => decision));
+  return decisions.length > 0 ? [`These are ${done} only by id: ${list(decisions, 20)}.`] : [];
 }

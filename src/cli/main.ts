@@ -12,7 +12,10 @@ Examples:
   cc-tool-audit --since 30d --project api   one project, the last 30 days
   cc-tool-audit verify                      measure the plan on your own client
   cc-tool-audit apply deny-tool:Workflow    apply one action
+  cc-tool-audit check --budget 30000        for CI: faulty settings, or too large a start
   cc-tool-audit query tools --select name,calls --limit 5`;
+
+const CLIENT_OPTION = ['--claude <program>', 'the client to run (default: claude on your PATH)'] as const;
 
 // Each command loads its own code, which keeps `--help` and `ingest` quick.
 const program = new Command('cc-tool-audit')
@@ -80,9 +83,15 @@ command('keep <id>', 'stop proposing an action')
   .action(async (id: string, own) =>
     (await import('./commands/keep.ts')).keepCommand(id, { ...program.opts(), ...own }),
   );
-command('verify', 'measure the plan on your own client, without applying it or spending tokens')
-  .option('--claude <program>', 'the client to run', 'claude')
-  .action(async (own) => (await import('./commands/verify.ts')).verifyCommand({ ...program.opts(), ...own }));
+command('verify [id...]', 'measure actions on your own client, without applying them or spending tokens')
+  .option(...CLIENT_OPTION)
+  .action(async (ids: string[], own) =>
+    (await import('./commands/verify.ts')).verifyCommand(ids, { ...program.opts(), ...own }),
+  );
+command('check', 'check a project’s configuration and measure its first request; needs no history')
+  .option('--budget <tokens>', 'fail if the first request is larger', parseLimit)
+  .option(...CLIENT_OPTION)
+  .action(async (own) => (await import('./commands/check.ts')).checkCommand({ ...program.opts(), ...own }));
 command('query [table]', 'print one table of the audit as JSON')
   .option('--select <fields>', 'only these fields, separated by commas')
   .option('--sort <field>', 'order by this field, largest first')

@@ -29,6 +29,6 @@ const GROUP_OF_KIND: Record<PlannedPart['kind'], PartGroup> = {
   unexplained: 'unexplained',
 };
 
-export function groupOf({ kind, name }: PlannedPart): PartGroup {
+export function groupOf({ kind, name }: Pick<PlannedPart, 'kind' | 'name'>): PartGroup {
   return GROUP_OF_KIND[kind] === 'tools' && name.startsWith('mcp__') ? 'mcp' : GROUP_OF_KIND[kind];
 }

@@ -1,30 +1,40 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
+import spawn from 'cross-spawn';
 import type { Installation } from '../setup/inventory.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
-import { sum } from '../support/collections.ts';
 import { errorCode, UserError } from '../support/errors.ts';
-import { asArray, asObject, asText, type JsonObject } from '../support/json.ts';
-import { textsOf } from '../transcript/content.ts';
 
 const TIMEOUT_MS = 120_000;
 
-export interface Measurement {
-  /** Text, and loaded schemas as compact JSON: the unit of every prediction. */
-  chars: number;
-  tools: string[];
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
 }
 
-export function measure({ system, messages, tools }: JsonObject): Measurement {
-  const loaded = asArray(tools)
-    .map(asObject)
-    .filter((tool) => tool.defer_loading !== true);
-  const text = [system, ...asArray(messages).map((message) => asObject(message).content)].flatMap(textsOf).join('');
-  return {
-    chars: text.length + sum(loaded, (tool) => JSON.stringify(tool).length),
-    tools: loaded.map(({ name }) => asText(name)),
-  };
+/** Looks on PATH alone. Windows would look in the working directory first, where a project could have put a `claude.cmd`. */
+export function findClient(name = 'claude'): string | undefined {
+  const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const places = path.basename(name) === name ? folders.map((folder) => path.join(folder, name)) : [path.resolve(name)];
+  // npm also installs a shell script with no ending, which Windows cannot start.
+  const endings = process.platform === 'win32' && !path.extname(name) ? ['.exe', '.cmd', '.bat'] : [''];
+  return places.flatMap((place) => endings.map((ending) => place + ending)).find(isProgram);
+}
+
+export function requireClient(name = 'claude'): string {
+  const program = findClient(name);
+  if (program) return program;
+  throw new UserError(`Could not find ${name}. Put claude on your PATH, or name it with --claude.`);
+}
+
+export function versionOf(program: string): string | null {
+  const { stdout } = spawn.sync(program, ['--version'], { encoding: 'utf8', input: '', timeout: TIMEOUT_MS });
+  return /^\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0] ?? null;
 }
 
 /** Points the client at the config folder that was audited, and at the `.claude.json` that goes with it. */
@@ -54,8 +64,6 @@ export async function runClient(
     return code;
   } catch (error) {
     if (errorCode(error) === 'ABORT_ERR') return null;
-    throw new UserError(
-      `Could not start ${program} (${errorCode(error)}). Put claude on your PATH, or name it with --claude.`,
-    );
+    throw new UserError(`Could not start ${program} (${errorCode(error)}). Name another client with --claude.`);
   }
 }

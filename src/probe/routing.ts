@@ -49,7 +49,7 @@ function hasSystemPolicy(): boolean {
 export function refuseUnlessContained(settings: Settings): void {
   const refuse = (cause: string): never => {
     throw new UserError(
-      `${cause}, and managed settings cannot be overridden. verify could reach a real endpoint or run a command, so it did not start the client.`,
+      `${cause}, and managed settings cannot be overridden. The client could reach a real endpoint or run a command, so it was not started.`,
     );
   };
   if (hasSystemPolicy()) refuse('This machine has a system policy for Claude Code');
@@ -65,12 +65,7 @@ export function refuseUnlessContained(settings: Settings): void {
 }
 
 /** Variables that take the request to the stub. Settings beat the environment, so they are passed both ways. */
-export function routeTo(
-  stubUrl: string,
-  settings: Settings,
-  stateVariables: string[],
-  toolSearch: boolean,
-): Record<string, string> {
+export function routeTo(stubUrl: string, settings: Settings, stateVariables: string[]): Record<string, string> {
   const named = [
     ...Object.keys(process.env),
     ...stateVariables,
@@ -87,8 +82,6 @@ export function routeTo(
     ANTHROPIC_API_KEY: 'placeholder',
     NO_PROXY: noProxy,
     no_proxy: noProxy,
-    // Another base URL turns tool search off, which the user's real sessions may not have.
-    ENABLE_TOOL_SEARCH: String(toolSearch),
     DISABLE_AUTOUPDATER: '1',
     DISABLE_TELEMETRY: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',

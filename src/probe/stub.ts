@@ -6,6 +6,9 @@ import { asObject, type JsonObject, parseJson } from '../support/json.ts';
 
 export type ReplyBlock = { type: 'text'; text: string } | { type: 'tool_use'; id: string; name: string; input: object };
 
+/** With `inputTokens`, the client takes its context to be that large. */
+export type Reply = ReplyBlock[] | { blocks: ReplyBlock[]; inputTokens: number };
+
 export interface Stub {
   url: string;
   close(): void;
@@ -13,9 +16,12 @@ export interface Stub {
 
 let replies = 0;
 
-function stream(response: ServerResponse, request: JsonObject, requestChars: number, blocks: ReplyBlock[]): void {
+function stream(response: ServerResponse, request: JsonObject, requestChars: number, reply: Reply): void {
+  const { blocks, inputTokens } = Array.isArray(reply)
+    ? { blocks: reply, inputTokens: Math.ceil(requestChars / 3) }
+    : reply;
   const id = `stub_${process.pid}_${Date.now()}_${++replies}`;
-  const usage = { input_tokens: Math.ceil(requestChars / 3), output_tokens: 1 };
+  const usage = { input_tokens: inputTokens, output_tokens: 1 };
   const events = [
     {
       type: 'message_start',
@@ -49,7 +55,7 @@ function stream(response: ServerResponse, request: JsonObject, requestChars: num
 }
 
 /** Stands in for the Messages API on loopback. Headers carry credentials, and are never looked at. */
-export async function startStub(reply: (request: JsonObject) => ReplyBlock[]): Promise<Stub> {
+export async function startStub(reply: (request: JsonObject) => Reply): Promise<Stub> {
   const server = createServer(async (incoming, response) => {
     const body = await text(incoming).catch(() => '');
     if (incoming.method !== 'POST' || !/^\/v1\/messages(?:\?|$)/.test(incoming.url ?? ''))

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { measure } from '../../src/probe/client.ts';
+import { measure } from '../../src/probe/measure.ts';
 import { startStub } from '../../src/probe/stub.ts';
 import { agentFile, DAY, Home, pluginFiles, skillFile } from '../support/home.ts';
 

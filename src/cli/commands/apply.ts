@@ -6,8 +6,8 @@ import { isStartupAction } from '../../plan/kinds/index.ts';
 import { makePlan, type Plan } from '../../plan/plan.ts';
 import { appliedActions } from '../../store/decisions.ts';
 import { unique } from '../../support/collections.ts';
-import { counted, list } from '../../support/format.ts';
-import { caveatsOf, chooseProposals } from '../choose.ts';
+import { counted } from '../../support/format.ts';
+import { caveatsOf, chooseProposals, hintOn } from '../choose.ts';
 import type { Options } from '../options.ts';
 import { print, printLines } from '../terminal.ts';
 import { withHistory } from '../with-history.ts';
@@ -25,17 +25,7 @@ interface ApplyOptions extends Options {
 function choose(plan: Plan, ids: string[], except: string[], applied: Action[]): Proposal[] {
   const known = [...plan.actions, ...plan.waiting.map(({ action }) => action), ...applied];
   const excepted = new Set(selectActions(known, except));
-  const named =
-    ids.length > 0
-      ? chooseProposals(plan, ids, applied)
-      : plan.proposals.filter(({ action }) => isStartupAction(action));
-  return named.filter(({ action }) => !excepted.has(action));
-}
-
-/** Those that a bare `apply` leaves. */
-function hintOn({ actions }: Plan): string[] {
-  const decisions = unique(actions.filter((action) => !isStartupAction(action)).map(({ decision }) => decision));
-  return decisions.length > 0 ? [`These are applied only by id: ${list(decisions, 20)}.`] : [];
+  return chooseProposals(plan, ids, applied).filter(({ action }) => !excepted.has(action));
 }
 
 function lossesOf(proposals: readonly Proposal[]): string[] {
@@ -51,7 +41,7 @@ export async function applyCommand(ids: string[], options: ApplyOptions): Promis
     const chosen = choose(plan, ids, options.except ?? [], applied);
     const wanted = chosen.map(({ action }) => action);
     const changes = prepareChanges(wanted, options.model);
-    const hint = ids.length > 0 ? [] : hintOn(plan);
+    const hint = ids.length > 0 ? [] : hintOn(plan, 'applied');
     if (changes.length === 0) {
       const isEarly = ids.length === 0 && !options.except && plan.held.some(({ reason }) => reason === 'too-early');
       return print(`Nothing to apply${isEarly ? ': it is too early to judge what is unused' : ''}.`, ...hint);

@@ -1,77 +1,80 @@
-import path from 'node:path';
-import type { Evidence } from '../../evidence/evidence.ts';
-import { isFresh, type Transcript } from '../../evidence/transcript.ts';
+import { isStartupAction } from '../../plan/kinds/index.ts';
 import { makePlan } from '../../plan/plan.ts';
-import { type Verification, verify } from '../../probe/verify.ts';
-import { existsHere, projectOf } from '../../setup/project-root.ts';
-import { UserError } from '../../support/errors.ts';
-import { number, percent } from '../../support/format.ts';
+import { requireClient } from '../../probe/client.ts';
+import type { Verified } from '../../probe/verified.ts';
+import { verify } from '../../probe/verify.ts';
+import type { Verification } from '../../probe/verify-startup.ts';
+import { list, number, percent } from '../../support/format.ts';
+import { caveatsOf, chooseProposals, hintOn } from '../choose.ts';
 import type { Options } from '../options.ts';
 import { columns, notice, print, printJson } from '../terminal.ts';
 import { withHistory } from '../with-history.ts';
 import { refuseDemoAndRedact } from '../workspace.ts';
 
-/** The newest fresh session of the project that was named, else of the current folder, else of any that is here. */
-function sampleOf({ history }: Evidence): Transcript & { project: string } {
-  const fresh = history.sessions.filter(
-    (session): session is Transcript & { project: string } => isFresh(session) && existsHere(session.project ?? ''),
-  );
-  const named = history.filter.project;
-  const sample =
-    fresh.findLast(({ project }) => project === (named ?? projectOf(process.cwd()))) ??
-    (named === null ? fresh.at(-1) : undefined);
-  if (!sample)
-    throw new UserError(
-      `verify needs a project whose folder is on this machine and that has a fresh session${named === null ? '' : `, which ${named} is not`}. Name one with --project.`,
-    );
-  return sample;
+function changeIn(before: number, after: number): string {
+  const share = `${percent(Math.abs(1 - after / before))} ${after > before ? 'more' : 'less'}`;
+  return `${number(before)} characters now, ${number(after)} with the change (${share})`;
 }
 
-function describe({
-  project,
-  beforeChars,
-  afterChars,
-  predictedChars,
-  measuredChars,
-  actions,
-}: Verification): string[] {
-  const rows = actions.map((action) => [
-    action.id,
-    number(action.predictedChars),
-    action.measuredChars === null ? 'not measurable' : number(action.measuredChars),
-  ]);
-  const table = columns(
-    [
-      ['Characters saved', 'Predicted', 'Measured'],
-      ...rows,
-      ['All together', number(predictedChars), number(measuredChars)],
-    ],
-    [1, 2],
-  );
-  return [
-    ...(actions.length > 0 ? table : ['The plan has no startup action for this project.']),
-    '',
-    `First request in ${project}: ${number(beforeChars)} characters now, ${number(afterChars)} with the plan (${percent(measuredChars / beforeChars)} less).`,
-    ...(actions.some(({ measurable }) => !measurable)
-      ? ['A headless run lacks the tools that are not measurable, so the totals leave them out.']
-      : []),
+function describeStartup({ actions, ...total }: Verification): string[] {
+  const startup = actions.filter(isStartupAction);
+  const cell = (chars: number | null, otherwise = ''): string => (chars === null ? otherwise : number(chars));
+  const rows = [
+    ['Characters saved', 'Predicted', 'Measured'],
+    ...startup.map((one) => [one.id, cell(one.predictedChars), cell(one.measuredChars, 'not measurable')]),
+    ['All together', number(total.predictedChars), number(total.measuredChars)],
   ];
+  const first = `First request in ${total.project}: ${changeIn(total.beforeChars, total.afterChars)}.`;
+  if (startup.length > 0) return [...columns(rows, [1, 2]), '', first];
+  const now = `First request in ${total.project}: ${number(total.beforeChars)} characters.`;
+  return actions.length > 0 ? [] : ['The plan has no startup action for this project.', now];
 }
 
-export async function verifyCommand(options: Options & { claude: string }): Promise<void> {
+function describeOther({ id, kind, reason, predictedChars, measuredChars, subagent, compaction }: Verified): string[] {
+  if (reason) return [`${id} is not measurable: ${reason}.`];
+  if (isStartupAction({ kind })) return [];
+  const lines = [id];
+  if (measuredChars !== null)
+    lines.push(
+      `  Saves ${number(measuredChars)} characters a request${predictedChars === null ? '' : `; ${number(predictedChars)} were predicted`}.`,
+    );
+  if (subagent) {
+    const { type, project, chars, model, tools } = subagent;
+    if (measuredChars === null)
+      lines.push(`  ${type} runs on ${model.before} now, and on ${model.after} with the change.`);
+    else
+      lines.push(
+        `  Second request of ${type} in ${project}: ${changeIn(chars.before, chars.after)}.`,
+        `  It is left with ${list(tools, 20)}.`,
+      );
+  }
+  if (compaction) {
+    const { before, after, predicted, triedUpTo } = compaction;
+    const when = (size: number | null): string =>
+      size === null ? `has not compacted by ${number(triedUpTo)} tokens` : `compacts at ${number(size)} tokens`;
+    lines.push(
+      `  With the change the client ${when(after)}; ${number(predicted)} was predicted. Now it ${when(before)}.`,
+    );
+  }
+  return lines;
+}
+
+export async function verifyCommand(ids: string[], options: Options & { claude?: string }): Promise<void> {
   refuseDemoAndRedact('verify', options);
   const [evidence, plan] = await withHistory(options, ({ examine }) =>
     examine(async (found) => [found, await makePlan(found)] as const),
   );
-  const sample = sampleOf(evidence);
-  const verification = await verify(evidence, plan, sample, {
-    // The client is started in the project's folder, where a relative path would mean something else.
-    program: path.basename(options.claude) === options.claude ? options.claude : path.resolve(options.claude),
-    onStart: (runs) =>
+  const chosen = chooseProposals(plan, ids);
+  notice(...caveatsOf(chosen));
+  const verification = await verify(evidence, chosen, {
+    program: requireClient(options.claude),
+    isNamed: ids.length > 0,
+    onStart: (runs, { project }) =>
       notice(
-        `This starts claude up to ${runs} times in ${sample.project}, and with it your MCP servers. Requests go to a stub on this machine; no hook runs and no tokens are spent.`,
+        `This starts claude up to ${runs} times in ${project}, and with it the MCP servers that you have approved. Requests go to a stub on this machine; no hook runs and no tokens are spent.`,
       ),
   });
-  if (options.json) printJson(verification);
-  else print(...describe(verification));
+  if (options.json) return printJson(verification);
+  const hint = ids.length > 0 ? [] : hintOn(plan, 'measured');
+  print(...describeStartup(verification), ...verification.actions.flatMap(describeOther), ...hint);
 }

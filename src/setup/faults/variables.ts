@@ -25,16 +25,24 @@ function isSwitchedOff(settings: Settings, name: string): boolean {
   return /^(?:0|false|no|off)$/i.test(variable(settings, name));
 }
 
+function hasGateway(settings: Settings): boolean {
+  return !/^(?:https:\/\/api\.anthropic\.com(?:\/.*)?)?$/.test(variable(settings, BASE_URL));
+}
+
+/** The value of the variable that gives the same tool search at any base URL. */
+export function toolSearchIn(settings: Settings): string {
+  return variable(settings, SEARCH) || String(!hasGateway(settings));
+}
+
 /** Only the first cause is given: mending a later one would change nothing. */
 function whySchemasLoad(settings: Settings): Fault | false {
   if (isSwitchedOn(settings, BETAS_OFF)) return faultOf(settings, BETAS_OFF, 'betas-off', INTENDED);
   if (isSwitchedOff(settings, SEARCH)) return faultOf(settings, SEARCH, 'tool-search-off', INTENDED);
   const search = variable(settings, SEARCH);
-  const hasGateway = !/^(?:https:\/\/api\.anthropic\.com(?:\/.*)?)?$/.test(variable(settings, BASE_URL));
-  if (search === '') return hasGateway && faultOf(settings, BASE_URL, 'gateway-without-search', INTENDED);
+  if (search === '') return hasGateway(settings) && faultOf(settings, BASE_URL, 'gateway-without-search', INTENDED);
   // `auto:0` always defers.
   if (!/^auto(?::0*[1-9]\d*)?$/.test(search)) return false;
-  const intended = hasGateway || CLOUDS.some((name) => isSwitchedOn(settings, name));
+  const intended = hasGateway(settings) || CLOUDS.some((name) => isSwitchedOn(settings, name));
   const detail = intended ? 'Change it only if your provider passes tool references on.' : null;
   // Without the key, a weaker file or the shell would decide.
   return faultOf(settings, SEARCH, 'tool-search-auto', {
