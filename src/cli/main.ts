@@ -125,6 +125,12 @@ process.stdout.once('error', (error) => {
   process.exitCode ||= 1;
 });
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-program.parseAsync().catch((error: unknown) => {
-  process.exitCode = exitCodeFor(error) || process.exitCode;
-});
+program
+  .parseAsync()
+  .catch(async (error: unknown) => {
+    if (errorCode(error) !== 'ERR_DLOPEN_FAILED') throw error;
+    process.exitCode = (await import('./other-node.ts')).rerunInFittingNode();
+  })
+  .catch((error: unknown) => {
+    process.exitCode = exitCodeFor(error) || process.exitCode;
+  });

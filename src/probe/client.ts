@@ -1,33 +1,15 @@
 import { once } from 'node:events';
-import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 import spawn from 'cross-spawn';
 import type { Installation } from '../setup/inventory.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
 import { errorCode, UserError } from '../support/errors.ts';
+import { programsNamed } from '../support/programs.ts';
 
 const TIMEOUT_MS = 120_000;
 
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** Looks on PATH alone. Windows would look in the working directory first, where a project could have put a `claude.cmd`. */
-export function findClient(name = 'claude'): string | undefined {
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  const places = path.basename(name) === name ? folders.map((folder) => path.join(folder, name)) : [path.resolve(name)];
-  // npm also installs a shell script with no ending, which Windows cannot start.
-  const endings = process.platform === 'win32' && !path.extname(name) ? ['.exe', '.cmd', '.bat'] : [''];
-  return places.flatMap((place) => endings.map((ending) => place + ending)).find(isProgram);
-}
-
 export function requireClient(name = 'claude'): string {
-  const program = findClient(name);
+  const [program] = programsNamed(name);
   if (program) return program;
   throw new UserError(`Could not find ${name}. Put claude on your PATH, or name it with --claude.`);
 }

@@ -8,7 +8,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-package-'));
-const quietly = { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] };
+const thisNode = path.dirname(path.dirname(process.execPath));
+const otherNodes = process.argv.slice(2).map((folder) => path.resolve(folder));
+const quietly = { encoding: 'utf8', maxBuffer: 2 ** 26, stdio: ['ignore', 'pipe', 'inherit'] };
 
 function check(name, spec, nodeFolder) {
   const prefix = path.join(scratch, name);
@@ -23,23 +25,23 @@ function check(name, spec, nodeFolder) {
   });
   const run = (program, ...args) =>
     execFileSync(program, args, { ...quietly, cwd: prefix, env: { PATH, HOME: prefix } });
-  assert.match(
-    run(path.join(prefix, 'node_modules/.bin/cc-tool-audit'), '--demo', '--out', 'demo.html'),
-    /Switch off Workflow/,
-  );
+  const command = path.join(prefix, 'node_modules/.bin/cc-tool-audit');
+  assert.match(run(command, '--demo', '--out', 'demo.html'), /Switch off Workflow/);
   assert.match(readFileSync(path.join(prefix, 'demo.html'), 'utf8'), /<canvas.*<\/html>/s);
   console.log(`${name}: the demo ran on Node ${run('node', '--version').trim()}`);
+  // A hook may start the command in another Node than the one that installed it.
+  for (const other of [thisNode, ...otherNodes].filter((folder) => folder !== nodeFolder))
+    assert.match(run(path.join(other, 'bin/node'), command, '--demo', '--json'), /"schemaVersion":1/);
 }
 
 try {
-  const thisNode = path.dirname(path.dirname(process.execPath));
   const tarball = path.join(
     scratch,
     execFileSync('npm', ['pack', '--silent', '--pack-destination', scratch], quietly).trim().split('\n').at(-1),
   );
   check('packed', tarball, thisNode);
   check('git', `git+${pathToFileURL(process.cwd())}`, thisNode);
-  for (const folder of process.argv.slice(2)) check(`packed-${path.basename(folder)}`, tarball, path.resolve(folder));
+  for (const folder of otherNodes) check(`packed-${path.basename(folder)}`, tarball, folder);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
