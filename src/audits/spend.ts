@@ -1,7 +1,6 @@
 import { COMPACTION, WINDOWS } from '../catalog/compaction.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Books, isMain, ledger } from '../evidence/ledger.ts';
-import { peakOf } from '../ledger/conversation.ts';
 import { isShown } from '../ledger/priced-request.ts';
 import { replay } from '../ledger/replay.ts';
 import { SOURCES } from '../ledger/sources.ts';
@@ -59,14 +58,13 @@ function byDay({ shown }: Books) {
 }
 
 function replays({ shown, usd: spent }: Books) {
-  const peaks = shown.map((account) => ({ account, peak: peakOf(account.conversation, () => true) ?? 0 }));
   return WINDOWS.map((window) => {
     const compactsAt = window - COMPACTION.reserve;
     // The others would replay as they were recorded.
-    const long = peaks.filter(({ peak }) => peak > compactsAt).map(({ account }) => account);
+    const long = shown.filter(({ conversation }) => conversation.peakContext > compactsAt);
     const { usd: replayed, compactions } = replay(
       long.map(({ conversation }) => conversation),
-      { compactsAt: () => compactsAt },
+      { compactsAt: () => () => compactsAt },
     );
     const saved = sum(long, ({ shownUsd }) => shownUsd) - replayed;
     return { window, compactsAt, usd: spent === null ? null : spent - saved, compactions };

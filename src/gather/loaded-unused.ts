@@ -9,6 +9,10 @@ export function loadedUnused(scope: Scope) {
       (cte) => cte('assumed').materialized(),
       () => assumedToolsQuery(scope),
     )
+    .with(
+      (cte) => cte('used').materialized(),
+      (query) => query.selectFrom('uses').select(['kind', 'name']).distinct().where(shown()),
+    )
     .with('starts', (query) =>
       query
         .selectFrom('scoped')
@@ -49,7 +53,7 @@ export function loadedUnused(scope: Scope) {
       fn.min('from').as('from'),
       fn.max('to').as('to'),
     ])
-    .where('name', 'not in', db.selectFrom('uses').select('name').where('kind', '=', 'tool').where(shown()))
+    .where('name', 'not in', (eb) => eb.selectFrom('used').select('name').where('kind', '=', 'tool'))
     .groupBy('name')
     .execute();
 }

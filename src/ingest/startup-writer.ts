@@ -23,10 +23,17 @@ export class StartupWriter {
   extend(storedId: number | null, added: StoredParts | null, isCorrection: boolean): number | null {
     if (added === null) return storedId;
     if (storedId === null) return this.idOf(added);
+    const key = `${storedId} ${added.digest} ${isCorrection}`;
+    const id = this.ids.get(key) ?? this.idOf(this.joined(storedId, added, isCorrection));
+    this.ids.set(key, id);
+    return id;
+  }
+
+  private joined(storedId: number, added: StoredParts, isCorrection: boolean): StoredParts {
     const [stored, seen] = [this.findParts.all(storedId) as Part[], parseParts(added.parts)];
     const isLost = ([kind, name, , late]: Part): boolean =>
       late === 1 && !seen.some((part) => part[0] === kind && part[1] === name);
-    return this.idOf(storedParts(isCorrection ? [...seen, ...stored.filter(isLost)] : [...stored, ...seen]));
+    return storedParts(isCorrection ? [...seen, ...stored.filter(isLost)] : [...stored, ...seen]);
   }
 
   private idOf({ digest, parts }: StoredParts): number {

@@ -31,8 +31,14 @@ export interface Conversation {
   requests: PricedRequest[];
   /** What was billed with no context of its own: advisors, declined attempts, search fees. */
   asides: PricedRequest[];
+  /** The largest context of them all, whatever the filter. */
+  peakContext: number;
   /** Made on demand, so that only one conversation's are in memory at a time. */
   contents(): { calls: Call[]; additions: Addition[] };
+}
+
+function largestContext(requests: readonly PricedRequest[]): number {
+  return requests.reduce((peak, { context }) => Math.max(peak, context), 0);
 }
 
 export function conversationOf(
@@ -41,9 +47,11 @@ export function conversationOf(
   contents: Conversation['contents'],
 ): Conversation {
   const carriesContext = ({ role, context }: PricedRequest): boolean => role === 'request' && context > 0;
+  const requests = billed.filter(carriesContext);
   return {
     transcriptId,
-    requests: billed.filter(carriesContext),
+    requests,
+    peakContext: largestContext(requests),
     asides: billed.filter((request) => !carriesContext(request)),
     contents,
   };
@@ -57,5 +65,5 @@ export function priceOf({ requests, asides }: Conversation, counts: (request: Pr
 
 /** The largest context of the requests that count. */
 export function peakOf({ requests }: Conversation, counts: (request: PricedRequest) => boolean): number | null {
-  return requests.reduce((peak, request) => (counts(request) ? Math.max(peak, request.context) : peak), 0) || null;
+  return largestContext(requests.filter(counts)) || null;
 }

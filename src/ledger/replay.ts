@@ -4,8 +4,8 @@ import { freshRate, type PricedRequest, priceAt, ratesFor } from './priced-reque
 
 /** What is different in a replay. With none of these it gives the recorded spend. */
 export interface ReplayOptions {
-  /** The context above which the client compacts, or null to leave a request as it was. */
-  compactsAt?: (conversation: Conversation, request: PricedRequest) => number | null;
+  /** The context above which the client compacts on a model, or null to leave a request as it was. */
+  compactsAt?: (conversation: Conversation) => (model: Model) => number | null;
   /** Taken off the start of every request. */
   savedTokens?: (conversation: Conversation) => number;
   /** The model that serves it instead. One with no known price changes nothing. */
@@ -29,6 +29,7 @@ const CLEARED_BELOW = 0.7;
 function replayOne(conversation: Conversation, options: ReplayOptions, total: Replayed): void {
   const { requests, asides } = conversation;
   const model = options.model?.(conversation);
+  const compactsAt = options.compactsAt?.(conversation);
   const counts = ({ shown, copied }: PricedRequest): boolean => (options.ignoresFilter ? !copied : shown);
   const firstContext = requests[0]?.context ?? 0;
   const saved = Math.min(firstContext, options.savedTokens?.(conversation) ?? 0);
@@ -41,7 +42,7 @@ function replayOne(conversation: Conversation, options: ReplayOptions, total: Re
     previousContext = request.context;
     const whole = Math.max(0, request.context - saved);
     const context = Math.max(whole - dropped, Math.min(whole, startup));
-    const threshold = options.compactsAt?.(conversation, request) ?? Number.POSITIVE_INFINITY;
+    const threshold = compactsAt?.(request.model) ?? Number.POSITIVE_INFINITY;
     const compacts = context > threshold && afterCompaction < threshold;
     if (compacts) dropped = whole - afterCompaction;
     if (!counts(request)) continue;

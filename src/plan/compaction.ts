@@ -1,15 +1,10 @@
-import { compactsAt } from '../catalog/compaction.ts';
+import { compactsAt, contextWindow } from '../catalog/compaction.ts';
 import type { Model } from '../catalog/models.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import type { Conversation } from '../ledger/conversation.ts';
 import type { ReplayOptions } from '../ledger/replay.ts';
 import { windowInForce } from '../setup/compaction.ts';
-import type { Installation } from '../setup/inventory.ts';
+import type { Installation, Profile } from '../setup/inventory.ts';
 import { memoize } from '../support/collections.ts';
-
-export const peakOf: (conversation: Conversation) => number = memoize(({ requests }: Conversation) =>
-  requests.reduce((peak, { context }) => Math.max(peak, context), 0),
-);
 
 /** The version of the newest ordinary session is the client that the user has today. */
 export const clientVersionIn = memoize(({ history, isOrdinary }: Evidence) =>
@@ -28,21 +23,25 @@ interface Difference {
 
 /** Where each conversation would compact under today's client and settings, or with one difference from them. */
 export function compactionUnder(evidence: Evidence, difference: Difference = {}): ReplayOptions['compactsAt'] {
-  const thresholdsIn = memoize((conversation: Conversation) =>
-    memoize((model: Model): number | null => {
-      const transcript = evidence.history.byId.get(conversation.transcriptId);
-      if (!transcript) return null;
-      const installation = evidence.installationOf(transcript);
-      const { window, version = clientVersionIn(evidence)(installation) } =
-        difference.installation === installation ? difference : {};
-      const peak = peakOf(conversation);
-      const today = windowInForce({ settings: evidence.profileOf(transcript).settings, version }, model, peak);
-      // A variable, a model's own entry and a project's file all beat the key in the user's settings.
-      const isOurs =
-        !today.setBy || (today.setBy.file === installation.everywhere.file && today.setBy.key.length === 1);
-      if (window === undefined || today.compactsAt === null || !isOurs) return today.compactsAt;
-      return Math.min(today.compactsAt, compactsAt(model, version, window, peak));
-    }),
+  function threshold(installation: Installation, { settings }: Profile, model: Model, limit: number): number | null {
+    const { window, version = clientVersionIn(evidence)(installation) } =
+      difference.installation === installation ? difference : {};
+    const { setBy, compactsAt: today } = windowInForce({ settings, version }, model, limit);
+    // A variable, a model's own entry and a project's file all beat the key in the user's settings.
+    const isOurs = !setBy || (setBy.file === installation.everywhere.file && setBy.key.length === 1);
+    if (window === undefined || today === null || !isOurs) return today;
+    return Math.min(today, compactsAt(model, version, window, limit));
+  }
+
+  const thresholds = memoize((installation: Installation) =>
+    memoize((profile: Profile) =>
+      memoize((model: Model) => memoize((limit: number) => threshold(installation, profile, model, limit))),
+    ),
   );
-  return (conversation, { model }) => thresholdsIn(conversation)(model);
+  return (conversation) => {
+    const transcript = evidence.history.byId.get(conversation.transcriptId);
+    if (!transcript) return () => null;
+    const byModel = thresholds(evidence.installationOf(transcript))(evidence.profileOf(transcript));
+    return memoize((model: Model) => byModel(model)(contextWindow(model, conversation.peakContext)));
+  };
 }

@@ -38,7 +38,8 @@ export async function markCopies(store: Store, sessions: Iterable<string>): Prom
     }
   }
   // A copy that has lost its request id goes by its message's id and its row's.
-  await sql`update requests as loose set copied = 1 where instr(id, ' ') > 0 and not side and not copied and exists (
+  await sql`update requests as loose set copied = 1
+    where rowid in (select rowid from requests where instr(id, ' ') > 0) and not side and not copied and exists (
     select 1 from requests
     where id = substr(loose.id, 1, instr(loose.id, ' ') - 1) and (uuid = loose.uuid or at = loose.at))`.execute(db);
 }

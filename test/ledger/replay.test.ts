@@ -30,7 +30,7 @@ test('with nothing changed it is the recorded spend', () => {
 test('a compaction pays for a summary and a refill, and later requests go on from there', () => {
   const compaction = 8000 * 20 + 20_000 * 0.2 + 40_000 * 5;
   const spared = (200_000 - 60_000) * 0.2;
-  expect(inMicros(replay(LONG, { compactsAt: () => 167_000 }))).toEqual([RECORDED + compaction - spared, 1]);
+  expect(inMicros(replay(LONG, { compactsAt: () => () => 167_000 }))).toEqual([RECORDED + compaction - spared, 1]);
 });
 
 test('saved tokens come off the cached start, and off the write where the cache was cold', () => {
@@ -44,7 +44,7 @@ test('a token that two changes save counts once', () => {
 
 test('a request outside the filter costs nothing, but its compaction still shrinks those inside', () => {
   const lastOnly = growing([20_000, 200_000, 210_000], (position) => ({ shown: position === 2 }));
-  expect(inMicros(replay(lastOnly, { compactsAt: () => 167_000 }))).toEqual([60_000 * 0.2 + 10_000 * 5, 0]);
+  expect(inMicros(replay(lastOnly, { compactsAt: () => () => 167_000 }))).toEqual([60_000 * 0.2 + 10_000 * 5, 0]);
 });
 
 test('growth whose sizes were never recorded is unexplained', () => {

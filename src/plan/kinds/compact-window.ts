@@ -4,11 +4,11 @@ import { listPrice } from '../../evidence/cost.ts';
 import { conversations } from '../../gather/conversations.ts';
 import { thrashing } from '../../gather/thrashing.ts';
 import type { Conversation } from '../../ledger/conversation.ts';
-import { type ReplayOptions, replay } from '../../ledger/replay.ts';
-import { count, sum } from '../../support/collections.ts';
+import { replay } from '../../ledger/replay.ts';
+import { count, memoize, sum } from '../../support/collections.ts';
 import { counted, number, percent, usd } from '../../support/format.ts';
 import { type ActionKind, newAction } from '../action-kind.ts';
-import { compactionUnder, peakOf } from '../compaction.ts';
+import { compactionUnder } from '../compaction.ts';
 import { set } from '../edits.ts';
 import { TOO_EARLY } from '../outcome.ts';
 import { spendChange } from '../spend-change.ts';
@@ -31,12 +31,15 @@ export const compactWindow: ActionKind = {
     const { transcripts } = destinations.everywhere;
     const own = new Set(transcripts.map(({ id }) => id));
     const long = (await evidence.gather(conversations)).filter(
-      (one) => own.has(one.transcriptId) && peakOf(one) > THRESHOLD,
+      (one) => own.has(one.transcriptId) && one.peakContext > THRESHOLD,
     );
 
-    function savedBy(difference: { window?: number; version?: string }, options: ReplayOptions = {}) {
-      const today = replay(long, { ...options, compactsAt: compactionUnder(evidence) });
-      const then = replay(long, { ...options, compactsAt: compactionUnder(evidence, { ...difference, installation }) });
+    const asToday = memoize((ignoresFilter: boolean) =>
+      replay(long, { ignoresFilter, compactsAt: compactionUnder(evidence) }),
+    );
+    function savedBy(difference: { window?: number; version?: string }, { ignoresFilter = false } = {}) {
+      const today = asToday(ignoresFilter);
+      const then = replay(long, { ignoresFilter, compactsAt: compactionUnder(evidence, { ...difference, installation }) });
       return { savedUsd: today.usd - then.usd, addedCompactions: then.compactions - today.compactions };
     }
 

@@ -113,7 +113,6 @@ create table requests (
   unique (id, transcriptId)
 );
 create index requestsInOrder on requests (transcriptId, position);
-create index requestsWithoutApiId on requests (id) where instr(id, ' ') > 0;
 
 create table calls (
   id text not null,
