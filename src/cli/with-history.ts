@@ -7,6 +7,7 @@ import { type Database, IN_MEMORY, type Store, withStore } from '../store/databa
 import { folderKey } from '../store/projects.ts';
 import { UsageError, UserError } from '../support/errors.ts';
 import { baseName, list } from '../support/format.ts';
+import { tuneEngine } from '../support/tune-engine.ts';
 import { findTranscripts } from '../transcript/find-files.ts';
 import type { Options } from './options.ts';
 import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
@@ -62,6 +63,7 @@ export async function withHistory<T>(
         );
       }
       const project = options.project === undefined ? null : await findProject(db, options.project, options.redact);
+      tuneEngine();
       const gather = (): Promise<Inquiry> => openInquiry(store, scan, { since, until, project }, configDirs);
       return use({ store, examine: (examine) => store.read(async () => examine(await gather())) });
     });

@@ -1,6 +1,6 @@
 import { type MessagePort, workerData } from 'node:worker_threads';
+import { tuneEngine } from '../support/tune-engine.ts';
 import { type ListEnd, type ReadResult, readJobs, type SharedJobs, UNWRITTEN_PARCELS } from './jobs.ts';
-import { tuneEngine } from './tune-engine.ts';
 
 export interface Assignment {
   shared: SharedJobs;

@@ -39,7 +39,10 @@ export const compactWindow: ActionKind = {
     );
     function savedBy(difference: { window?: number; version?: string }, { ignoresFilter = false } = {}) {
       const today = asToday(ignoresFilter);
-      const then = replay(long, { ignoresFilter, compactsAt: compactionUnder(evidence, { ...difference, installation }) });
+      const then = replay(long, {
+        ignoresFilter,
+        compactsAt: compactionUnder(evidence, { ...difference, installation }),
+      });
       return { savedUsd: today.usd - then.usd, addedCompactions: then.compactions - today.compactions };
     }
 

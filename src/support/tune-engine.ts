@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** Within one ingest, inlining takes the optimiser more time than it wins back. The flag holds for all threads. */
+/** In a run of seconds, inlining takes the optimiser more time than it wins back. The flag holds for all threads. */
 export function tuneEngine(): void {
   setFlagsFromString('--no-turbo-inlining');
 }
