@@ -13,7 +13,7 @@ export const HOLD_WORDING: Record<Hold, string> = {
   'used-in-forgotten': 'It had recent use in a project whose facts were deleted.',
   'referred-to': 'A setting, skill, agent, hook or plugin refers to it.',
   'works-unseen':
-    'Its plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
+    'The plugin has hooks, a language server or another part that works without calls, so calls cannot judge it.',
   'plugin-part': 'It comes with a plugin, and goes only with the whole of it.',
   connector: 'It is a claude.ai connector: switch it off with /mcp.',
   synced:

@@ -145,7 +145,11 @@ export const advice: Audit<Data> = {
     const early = count(held, ({ reason }) => reason === 'too-early');
     if (startup.length > 0) {
       const saved = sum(startup, ({ savedUsd }) => savedUsd);
-      return `${counted(startup.length, 'change')} would take out what you do not use${saved > 0 ? `, which cost about ${usd(saved)} at list price over this period` : ''}.`;
+      const others =
+        held.length > 0
+          ? ` ${counted(held.length, 'other item had no call, but is', 'other items had no call, but are')} left alone.`
+          : '';
+      return `${counted(startup.length, 'change')} would take out things that you do not use${saved > 0 ? `, and with them about ${usd(saved)} of this period’s spend` : ''}.${others}`;
     }
     if (unseenChanges > 0)
       return `${NOT_YET_SEEN}: ${counted(unseenChanges, 'change takes', 'changes take')} out what you do not use.`;
@@ -153,7 +157,7 @@ export const advice: Audit<Data> = {
     if (early > 0) return `Too early to say: ${counted(early, 'item')} went unused, but over too few sessions or days.`;
     if (!isLoadKnown) return 'It cannot be told: no session records which tools it loaded.';
     return held.length > 0
-      ? `Nothing can be switched off: ${counted(held.length, 'item is', 'items are')} unused, but left alone for a reason.`
+      ? `Nothing can be switched off: ${counted(held.length, 'item had no call, but is', 'items had no call, but are')} left alone for a reason.`
       : 'Nothing that is loaded can be shown to be unused.';
   },
   findings,
@@ -185,7 +189,7 @@ export const advice: Audit<Data> = {
       },
     }),
     held: table({
-      caption: 'Unused, but left alone',
+      caption: 'No call, but left alone',
       empty: 'Nothing unused was left alone.',
       rows: (data: Data) => data.held.map((row) => ({ ...row, why: HOLD_WORDING[row.reason] })),
       columns: {

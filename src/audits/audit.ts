@@ -52,6 +52,7 @@ export type CellFormat =
   | 'path'
   | 'project'
   | 'owner'
+  | 'source'
   | 'trend'
   | 'flag';
 

@@ -136,14 +136,14 @@ export const coverage: Audit<Data> = {
   question: 'What was read, and what could not be?',
   gathers,
   run,
-  answer({ coverage: { sessions, subagents, toolCalls, requests }, losses }) {
+  answer({ coverage: { sessions, subagents, toolCalls, requests, subagentsWithoutTranscript: lost }, losses }) {
     const read = list([
       counted(sessions, 'session'),
       counted(subagents, 'subagent run'),
       counted(toolCalls, 'tool call'),
       counted(requests, 'request'),
     ]);
-    return `${read} were read; ${losses.length === 0 ? 'no line was unreadable' : `${counted(losses.length, 'line or file', 'lines or files')} in all stored history could not be, in whole or in part`}.`;
+    return `${read} were read; ${losses.length === 0 ? 'no line was unreadable' : `${counted(losses.length, 'line or file', 'lines or files')} in all stored history could not be, in whole or in part`}.${lost > 0 ? ` ${counted(lost, 'of the runs has', 'of the runs have')} no transcript.` : ''}`;
   },
   findings,
   tables: {

@@ -67,7 +67,7 @@ export const extensions: Audit<Data> = {
       .filter(([, rows]) => rows.length > 0)
       .map(([noun, rows]) => `${number(count(rows, ({ calls }) => calls > 0))} of ${counted(rows.length, noun)}`);
     return shares.length > 0
-      ? `In use: ${list(shares)}.`
+      ? `${list(shares)} had a use in this period.`
       : 'None was found in your setup, or is named in a transcript.';
   },
   tables: {

@@ -55,7 +55,12 @@ export const failures: Audit<Data> = {
       return calls === 0
         ? 'No tool was called in this period.'
         : `None of ${counted(calls, 'call')} is recorded as failed.`;
-    return `${number(failed)} of ${counted(calls, 'call')} failed (${percent(failed / calls)}), most often ${top.tool} with “${top.cause}”; deny rules blocked ${number(deniedByRule)}, and the longest streak was ${number(longestStreak)}.`;
+    const sentences = [
+      `${number(failed)} of ${counted(calls, 'call')} failed (${percent(failed / calls)}), most often ${top.tool} with “${top.cause}”.`,
+      deniedByRule > 0 && `Deny rules blocked ${number(deniedByRule)}.`,
+      longestStreak >= LONG_STREAK && `Up to ${number(longestStreak)} failed in a row.`,
+    ];
+    return sentences.filter(Boolean).join(' ');
   },
   findings: (data) =>
     data.failures.flatMap(({ tool, cause, count: calls, file, line, gone }): Finding[] => {
@@ -64,7 +69,7 @@ export const failures: Audit<Data> = {
       return [
         {
           title: `${tool} ${remedy.title}`,
-          evidence: `cause: ${cause}`,
+          evidence: `the client’s errors are of the kind “${cause}”`,
           unit: 'times',
           value: calls,
           impact: counted(calls, 'failed call'),

@@ -12,30 +12,36 @@ const MOST_AT_ONCE = 5;
 /** A habit is a finding from this many times, if that is also this share of all calls. */
 const OFTEN = { times: 20, share: 0.02 };
 
-const HABITS: Record<Habit | 'fan-out', { title: string; advice: string }> = {
+const HABITS: Record<Habit | 'fan-out', { title: string; advice: string; ask: string }> = {
   'shell-read': {
     title: 'Reading a file through the shell',
     advice: 'Read needs no permission, and a file must go through it before Edit can change it.',
+    ask: 'Use Read to look at a file.',
   },
   'shell-edit': {
     title: 'Editing a file through the shell',
     advice: 'Edit and Write show a diff, can be rewound, and fail when the text is not there.',
+    ask: 'Change files with Edit or Write.',
   },
   sleep: {
     title: 'Waiting with sleep',
     advice: 'A background command or Monitor returns as soon as the work is done.',
+    ask: 'Run long commands in the background instead of sleeping.',
   },
   'repeat-refused': {
     title: 'Repeating a refused call unchanged',
-    advice: 'Say in CLAUDE.md what to do when the call is refused.',
+    advice: 'It is refused again, and each try costs a request.',
+    ask: 'When a call is refused, take another way or ask.',
   },
   'serial-reads': {
     title: 'Reading files one request at a time',
     advice: 'Reads that do not depend on each other can go out in one request.',
+    ask: 'Read files that do not depend on each other in one step.',
   },
   'fan-out': {
     title: `More than ${MOST_AT_ONCE} subagents at once`,
     advice: 'Each pays for its own startup context, and together they drain a usage window fast.',
+    ask: `Run at most ${MOST_AT_ONCE} subagents at once.`,
   },
 };
 
@@ -104,7 +110,7 @@ export const habits: Audit<Data> = {
           unit: 'times',
           value: times,
           impact: counted(times, 'time'),
-          advice: `${HABITS[habit].advice} One line in CLAUDE.md can ask for that.`,
+          advice: `${HABITS[habit].advice} Add a line to CLAUDE.md, such as “${HABITS[habit].ask}”`,
           locations: { Example: { file, line, gone } },
         }),
       ),

@@ -54,13 +54,13 @@ export function hookFindings(hook: HookRow): Finding[] {
   return [
     {
       title: `${nameOf(hook)} is slow`,
-      evidence: `${label} takes ${duration(p50Ms)} a run ${whereOf(hook)}`,
+      evidence: `“${label}” takes ${duration(p50Ms)} at the median of ${counted(runs, 'run')}, ${whereOf(hook)}`,
       unit: 'ms',
       value: blockingMs,
       impact: `${duration(blockingMs)} of waiting`,
       ...remedy(
         hook,
-        'If nothing depends on its result, set "async": true on it. Otherwise narrow its matcher or make it faster.',
+        `If nothing depends on its result, set "async": true on it; it can then block nothing. Otherwise ${hook.event.includes('ToolUse') ? 'narrow its matcher or ' : ''}make it faster.`,
         'A run',
       ),
     },

@@ -3,13 +3,16 @@ import { type Books, isMain, ledger } from '../evidence/ledger.ts';
 import { SOURCES } from '../ledger/sources.ts';
 import { type Total, totalsBy } from '../ledger/totals.ts';
 import { median, ranked, ratio } from '../support/collections.ts';
-import { counted, DAY_MS, day, iso, number, percent, usd } from '../support/format.ts';
+import { about, counted, DAY_MS, date, iso, number, percent, usd } from '../support/format.ts';
 import { type Audit, type Gathered, table } from './audit.ts';
 import { periodsToCompare, type Span } from './spend/compared-periods.ts';
 import { SOURCE_PHRASES } from './spend/wording.ts';
 
 /** A history that begins later than this share into the earlier period would make that look cheap. */
 const LATEST_START = 0.25;
+
+/** A startup that moved by this much is told beside the spend. */
+const NOTABLE_CHANGE = 0.2;
 
 const gathers = { ledger };
 
@@ -77,7 +80,7 @@ export const periods: Audit<Data> = {
     if (!comparison) return NOTHING_BEFORE;
     const { days, current, before, bySource } = comparison;
     const [moved] = bySource;
-    const period = `the ${counted(days, 'day')} to ${day(current.to)}`;
+    const period = `the ${counted(days, 'day')} to ${date(current.to)}`;
     const change = changeOf(current.usdPerRequest, before.usdPerRequest);
     if (!moved || change === null)
       return `There were ${counted(current.requests, 'request')} in ${period} against ${number(before.requests)} before, and not both have a price.`;
@@ -85,7 +88,11 @@ export const periods: Audit<Data> = {
       moved.usd === moved.usdBefore
         ? ''
         : `; the spend on ${SOURCE_PHRASES[moved.source]} ${moved.usd > moved.usdBefore ? 'rose' : 'fell'} most`;
-    return `Spend in ${period} was ${usd(current.usd ?? 0)} against ${usd(before.usd ?? 0)} before, and a request cost ${inWords(change)}${movement}.`;
+    const started =
+      Math.abs(changeOf(current.startupTokens, before.startupTokens) ?? 0) >= NOTABLE_CHANGE
+        ? ` The median session started at ${about(current.startupTokens ?? 0)} tokens, against ${about(before.startupTokens ?? 0)}.`
+        : '';
+    return `Spend in ${period} was ${usd(current.usd ?? 0)} against ${usd(before.usd ?? 0)} before, and a request cost ${inWords(change)}${movement}.${started}`;
   },
   tables: {
     periods: table({
@@ -101,7 +108,7 @@ export const periods: Audit<Data> = {
         to: ['To', 'time'],
         usd: ['List price', 'usd'],
         requests: ['Requests', 'number'],
-        usdPerThousand: ['1,000 requests', 'usd'],
+        usdPerThousand: ['Price of 1,000 requests', 'usd'],
         contextPerRequest: ['Context a request', 'number'],
         startupTokens: ['Startup, median', 'number'],
       },
@@ -110,7 +117,7 @@ export const periods: Audit<Data> = {
       caption: 'Sources, by how far they moved',
       empty: NOTHING_BEFORE,
       rows: ({ comparison }: Data) => comparison?.bySource ?? [],
-      columns: { source: ['Source', 'text'], usd: ['This period', 'usd'], usdBefore: ['The one before', 'usd'] },
+      columns: { source: ['Source', 'source'], usd: ['This period', 'usd'], usdBefore: ['The one before', 'usd'] },
     }),
   },
 };

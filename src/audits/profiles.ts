@@ -5,7 +5,7 @@ import { NEEDED, shortfallOf } from '../plan/enough-history.ts';
 import { makePlan } from '../plan/plan.ts';
 import { reachIndex } from '../plan/reach.ts';
 import { count, groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
-import { counted, list, number } from '../support/format.ts';
+import { counted, list } from '../support/format.ts';
 import { projectsInWords } from './advice-wording.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
@@ -87,12 +87,12 @@ export const profiles: Audit<Data> = {
       return 'Nothing: no plugin, server or skill is known to be used in only some of the projects that load it.';
     const reasons = [
       tooShort > 0 &&
-        `${number(tooShort)} with under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
-      folderGone > 0 && `${number(folderGone)} whose folder is not here`,
+        `${counted(tooShort, 'has', 'have')} under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
+      folderGone > 0 && `${counted(folderGone, 'has', 'have')} no folder here`,
       tooShort + folderGone < withIdleItems &&
-        `${number(withIdleItems - tooShort - folderGone)} where another condition is not met`,
+        `${counted(withIdleItems - tooShort - folderGone, 'fails', 'fail')} another condition`,
     ];
-    return `Nothing now. ${counted(withIdleItems, 'project loads', 'projects load')} something that only others use: ${list(reasons.filter((reason) => reason !== false))}.`;
+    return `Nothing now. ${counted(withIdleItems, 'project loads', 'projects load')} something that only others use, but ${list(reasons.filter((reason) => reason !== false))}.`;
   },
   tables: {
     profiles: table({

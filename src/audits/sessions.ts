@@ -136,6 +136,8 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
     delegation: {
       sessions: count(described, ({ row }) => row.subagents > 0 || row.tools.some(({ name }) => name === 'Agent')),
       runs: runs.length,
+      /** The calls of the others are unknown. */
+      recordedRuns: count(runs, ({ calls }) => calls !== null),
       shortRuns: short.length,
       shortRunStartupTokens: sum(short, ({ transcript }) => transcript.startupTokens),
       shortRunMedianTokens: median(short.flatMap(({ transcript }) => transcript.startupTokens ?? [])),
@@ -146,12 +148,12 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
 type Data = DataOf<typeof run>;
 const NO_SESSIONS = 'There is no session in this period.';
 
-function findings({ delegation: { runs, shortRuns, shortRunStartupTokens } }: Data): Finding[] {
-  if (shortRuns < SHORT_RUNS.runs || shortRuns < runs * SHORT_RUNS.share) return [];
+function findings({ delegation: { recordedRuns, shortRuns, shortRunStartupTokens } }: Data): Finding[] {
+  if (shortRuns < SHORT_RUNS.runs || shortRuns < recordedRuns * SHORT_RUNS.share) return [];
   return [
     {
       title: 'Many subagents start for one or two calls',
-      evidence: `${number(shortRuns)} of ${counted(runs, 'run')}, which took ${about(shortRunStartupTokens)} tokens just to start`,
+      evidence: `${number(shortRuns)} of ${counted(recordedRuns, 'recorded run')}, which took ${about(shortRunStartupTokens)} tokens just to start`,
       unit: 'times',
       value: shortRuns,
       impact: counted(shortRuns, 'run'),

@@ -25,6 +25,7 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
   const mendsIn = (file: string): string[] =>
     faults.flatMap((fault) => (fault.file === file ? (fault.decision ?? []) : []));
   return {
+    settingsFiles: files.size,
     ignoredSettings: [...files.values()].flatMap(({ path: file, problem }) =>
       problem ? { file, ...problem, decisions: mendsIn(file) } : [],
     ),
@@ -76,15 +77,17 @@ export const settings: Audit<Data> = {
   isUnfiltered: true,
   gathers,
   run,
-  answer({ ignoredSettings, weakSettings: weak }) {
+  answer({ settingsFiles, ignoredSettings, weakSettings: weak }) {
     if (ignoredSettings.length > 0)
       return `No: the client ignores ${counted(ignoredSettings.length, 'settings file')} whole, deny rules included.`;
     const mistakes = count(weak, ({ intended }) => !intended);
     if (mistakes > 0)
       return `Not all: ${counted(mistakes, 'setting does nothing or backfires', 'settings do nothing or backfire')}.`;
-    return weak.length > 0
-      ? `They do, but ${counted(weak.length, 'choice has', 'choices have')} an effect that you may not expect.`
-      : 'As far as can be told: each file is strict JSON, and none holds a value that is known to void it or to backfire.';
+    if (weak.length > 0)
+      return `They do, but ${counted(weak.length, 'choice has', 'choices have')} an effect that you may not expect.`;
+    return settingsFiles > 0
+      ? `As far as can be told: no fault was found in ${counted(settingsFiles, 'settings file')}.`
+      : 'No settings file was found to check.';
   },
   findings({ ignoredSettings, weakSettings }) {
     const mistakes = groupBy(

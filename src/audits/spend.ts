@@ -115,7 +115,7 @@ export const spend: Audit<SpendData> = {
       empty: UNPRICED,
       rows: (data: SpendData) => withShares(data, data.spend.bySource),
       columns: {
-        source: ['Source', 'text'],
+        source: ['Source', 'source'],
         usd: ['List price', 'usd'],
         share: ['Share', 'percent'],
         sessionsUsd: ['In sessions', 'usd'],
@@ -128,7 +128,7 @@ export const spend: Audit<SpendData> = {
       rows: (data: SpendData) => withShares(data, data.spend.byName).map((row) => ({ kind: null, ...row })),
       columns: {
         name: ['Name', 'prose'],
-        source: ['Source', 'text'],
+        source: ['Source', 'source'],
         kind: ['Part', 'text'],
         usd: ['List price', 'usd'],
         share: ['Share', 'percent'],
@@ -144,7 +144,7 @@ export const spend: Audit<SpendData> = {
         ),
       columns: {
         model: ['Model', 'text'],
-        source: ['Source', 'text'],
+        source: ['Source', 'source'],
         usd: ['List price', 'usd'],
         share: ['Share', 'percent'],
       },

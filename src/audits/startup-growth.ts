@@ -78,6 +78,7 @@ function run({ ledger: books }: Gathered<typeof gathers>, { history, isOrdinary 
   });
   return {
     startupGrowth: {
+      since: iso(sessions[0]?.startedAt),
       sessionsWithInstructions: count(sessions, ({ loadout }) => loadout.kinds.has('instructions')),
       parts: ranked(
         rows,
@@ -116,17 +117,17 @@ function findings({ startupGrowth: { parts } }: Data): Finding[] {
   });
 }
 
-const NONE = `No instruction file, hook output or MCP text has grown by half and by 1,000 tokens in the last ${RECENT_DAYS} days.`;
-const UNKNOWN = 'No growth was found, but too few recent sessions record their instruction files to compare those.';
+const NONE = 'No instruction file, hook output or MCP text has grown by half and by 1,000 tokens';
+const UNKNOWN = 'It cannot be told: too few recent sessions record their instruction files.';
 
 export const startupGrowth: Audit<Data> = {
   id: 'startup-growth',
   question: 'What has grown?',
   gathers,
   run,
-  answer({ startupGrowth: { sessionsWithInstructions, parts } }) {
+  answer({ startupGrowth: { since, sessionsWithInstructions, parts } }) {
     const [most] = parts;
-    if (!most) return sessionsWithInstructions < 2 ? UNKNOWN : NONE;
+    if (!most) return sessionsWithInstructions < 2 || !since ? UNKNOWN : `${NONE} since ${date(since)}.`;
     const others = parts.length > 1 ? `; ${counted(parts.length - 1, 'other part')} grew too` : '';
     return `${nameOf(most)} has grown from about ${about(most.tokensBefore)} to ${about(most.tokens)} tokens since ${date(most.grewAt)}${others}.`;
   },
@@ -134,7 +135,7 @@ export const startupGrowth: Audit<Data> = {
   tables: {
     startupGrowth: table({
       caption: 'Parts that have grown',
-      empty: NONE,
+      empty: `${NONE}.`,
       rows: (data: Data) => data.startupGrowth.parts,
       columns: {
         name: ['Part', 'path'],

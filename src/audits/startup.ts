@@ -1,8 +1,9 @@
 import type { Evidence } from '../evidence/evidence.ts';
+import { ledger } from '../evidence/ledger.ts';
 import { agentTypeOf } from '../evidence/runs.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { type Start, typicalStart } from '../evidence/typical-start.ts';
-import { firstRequestOf } from '../plan/first-request.ts';
+import { firstRequestOf, type OwnedPart } from '../plan/first-request.ts';
 import { followUps } from '../plan/follow-up.ts';
 import { groupOf, PART_GROUPS } from '../plan/part-groups.ts';
 import { makePlan } from '../plan/plan.ts';
@@ -11,21 +12,22 @@ import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { projectStart } from '../plan/starts.ts';
 import { compareText, count, groupBy, median, ranked, sum } from '../support/collections.ts';
 import { about, baseName, iso, percent } from '../support/format.ts';
-import { projectsInWords, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
+import { idlePluginFinding, idlePlugins, outOfReach } from './startup/left-alone.ts';
 import { heaviest, PART_COLUMNS } from './startup/parts.ts';
-import { deferrableTokens, toolSearchOff } from './startup/tool-search.ts';
+import { deferrableTokens, toolSearchFinding, toolSearchOff } from './startup/tool-search.ts';
 import { appliedIndex, unseenIn } from './startup/unseen.ts';
 
 /** The project that leads the report has the most of these last sessions, among those that the plan helps. */
 const RECENT_SESSIONS = 50;
 
-const gathers = { plan: makePlan, followUps };
+const gathers = { plan: makePlan, followUps, ledger };
 
-function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: Evidence) {
+function run({ plan, followUps: followed, ledger: books }: Gathered<typeof gathers>, evidence: Evidence) {
   const { sessions, runs } = evidence.history.shown;
   const applied = appliedIndex(followed);
+  const held = outOfReach(plan.held);
   const awaiting = reachIndex(
     evidence,
     plan.waiting.filter(({ item }) => item),
@@ -47,6 +49,10 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
     };
     const saved = predictSaving(request, decisions);
     const awaited = decisionsOf(awaiting(transcript));
+    const isHeld = ({ kind, name, removedBy }: OwnedPart): boolean => {
+      const item = kind === 'prompt' || kind === 'unexplained' ? undefined : evidence.items.ofPart({ kind, name });
+      return !planned(removedBy) && (item?.lineage.some((one) => held.has(one)) ?? false);
+    };
     const samples = peers.flatMap(({ startupTokens }) => startupTokens ?? []);
     return {
       tokens: request.tokens,
@@ -56,6 +62,7 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
       unseenTokens: unseen.tokens,
       unseenDecisions: unseen.decisions,
       waitingTokens: awaited.length > 0 ? predictSaving(request, [...decisions, ...awaited]).tokens - saved.tokens : 0,
+      heldTokens: sum(request.parts.filter(isHeld), ({ tokens }) => tokens),
       samples: samples.length,
       medianTokens: median(samples),
       model: transcript.firstModel.label,
@@ -85,8 +92,10 @@ function run({ plan, followUps: followed }: Gathered<typeof gathers>, evidence: 
       b.lastAt - a.lastAt ||
       compareText(a.row.project, b.row.project),
   );
+  const lead = projects[0]?.row;
   return {
     startup: projects.map(({ row }) => row),
+    idlePlugins: lead ? idlePlugins(evidence, books, held.values(), lead) : [],
     toolSearchOff: toolSearchOff(
       evidence,
       projects.map(({ row }) => row),
@@ -135,35 +144,29 @@ export function startupAnswer(request: Request | undefined, project: string): st
     : `${opening}; the largest part, about ${share}, is ${PART_GROUPS[largest.group].replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}.`;
 }
 
+/** Where nothing that could be cut is recorded, the saving is unknown, not 0. */
+export function withKnownSaving<Row extends Pick<Request, 'parts' | 'savedTokens'>>(row: Row) {
+  return { ...row, savedTokens: row.parts.some(({ owner }) => owner) ? row.savedTokens : null };
+}
+
 export const startup: Audit<Data> = {
   id: 'startup',
   question: 'How large is the startup context in each project?',
   gathers,
   run,
   answer: ({ startup: [lead] }) => startupAnswer(lead, lead ? `in ${baseName(lead.project)}` : 'at all'),
-  findings: ({ toolSearchOff: off }) =>
-    off
-      ? [
-          {
-            title: 'Tool search is off',
-            evidence: `every schema is sent in full in ${projectsInWords(off.projects)}, where most could be sent as a name`,
-            unit: 'tokens',
-            value: off.tokens,
-            savedUsd: off.usd,
-            impact: tokenImpact(off.tokens),
-            advice:
-              'ENABLE_TOOL_SEARCH=false, switching betas off and a custom ANTHROPIC_BASE_URL each turn it off. If that is not what you meant, and your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
-          },
-        ]
-      : [],
+  findings: ({ startup: [lead], idlePlugins: plugins, toolSearchOff: off }) => [
+    ...plugins.map((plugin) => idlePluginFinding(plugin, baseName(lead?.project ?? ''))),
+    ...(off ? [toolSearchFinding(off)] : []),
+  ],
   tables: {
     startup: table({
       caption: 'First request per project',
       empty: 'No fresh first request in this period.',
-      rows: (data: Data) => data.startup,
+      rows: (data: Data) => data.startup.map(withKnownSaving),
       columns: {
         project: ['Project', 'project'],
-        tokens: ['Typical, tokens', 'number'],
+        tokens: ['Recent, tokens', 'number'],
         medianTokens: ['Median', 'number'],
         samples: ['Sessions', 'number'],
         savedTokens: ['Plan saves', 'number'],

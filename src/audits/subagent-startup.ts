@@ -1,7 +1,7 @@
 import { about, counted } from '../support/format.ts';
 import { type Audit, table } from './audit.ts';
 import { heaviest, PART_COLUMNS } from './startup/parts.ts';
-import { type Data, startup } from './startup.ts';
+import { type Data, startup, withKnownSaving } from './startup.ts';
 
 const NO_STARTS = 'No subagent made a fresh first request in this period.';
 
@@ -13,16 +13,16 @@ export const subagentStartup: Audit<Data> = {
   run: startup.run,
   answer: ({ subagentStartup: [commonest] }) =>
     commonest
-      ? `The commonest whose start is recorded, ${commonest.agentType}, started at about ${about(commonest.medianTokens ?? commonest.tokens)} tokens at the median of ${counted(commonest.samples, 'run')}.`
+      ? `${commonest.agentType} starts at about ${about(commonest.medianTokens ?? commonest.tokens)} tokens, at the median of ${counted(commonest.samples, 'recorded run')}.`
       : NO_STARTS,
   tables: {
     subagentStartup: table({
       caption: 'First request per subagent type',
       empty: NO_STARTS,
-      rows: (data: Data) => data.subagentStartup,
+      rows: (data: Data) => data.subagentStartup.map(withKnownSaving),
       columns: {
         agentType: ['Agent type', 'text'],
-        tokens: ['Typical, tokens', 'number'],
+        tokens: ['Recent, tokens', 'number'],
         medianTokens: ['Median', 'number'],
         samples: ['Runs', 'number'],
         savedTokens: ['Startup actions save', 'number'],

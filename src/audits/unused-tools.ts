@@ -21,7 +21,7 @@ export const unusedTools: Audit<Data> = {
       return `${list(names, 6)}: ${counted(
         sum(unused, ({ schemaChars }) => schemaChars),
         'character',
-      )} of schema, sent with every request of the sessions that loaded ${unused.length > 1 ? 'them' : 'it'}, and no call came back.`;
+      )} of schema, sent with every request of the sessions that loaded ${unused.length > 1 ? 'them' : 'it'}.`;
     if (inState(data, 'unknown').length > 0 || data.tools.every(({ loadedSessions }) => loadedSessions === 0))
       return 'It cannot be told: the transcripts of this period do not record which tools were loaded.';
     const off = inState(data, 'denied').filter(({ loadedSessions }) => loadedSessions > 0);

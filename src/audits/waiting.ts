@@ -1,5 +1,5 @@
 import type { Shortfall } from '../plan/enough-history.ts';
-import { isStartupAction } from '../plan/kinds/index.ts';
+import { isStartupAction, kindOf } from '../plan/kinds/index.ts';
 import { makePlan } from '../plan/plan.ts';
 import { sumKnown } from '../support/collections.ts';
 import { counted, list, usd } from '../support/format.ts';
@@ -35,10 +35,12 @@ export const waiting: Audit<Data> = {
   gathers,
   run,
   answer({ waiting: rows }) {
-    if (rows.length === 0) return NONE_WAITING;
+    const [largest] = rows;
+    if (!largest) return NONE_WAITING;
+    const title = `“${kindOf(largest).title(largest.target)}”`;
     const saved = sumKnown(rows, ({ savedUsd }) => savedUsd);
     const worth = saved ? `, and would have saved up to ${usd(saved)} over this period` : '';
-    return `${counted(rows.length, 'change is', 'changes are')} waiting${worth}; ${rows.length > 1 ? `the largest, ${rows[0]?.id},` : 'it'} needs ${largestLack(rows)}.`;
+    return `${counted(rows.length, 'change is', 'changes are')} waiting${worth}; ${rows.length > 1 ? `the largest, ${title},` : title} needs ${largestLack(rows)}.`;
   },
   tables: {
     waiting: table({

@@ -23,14 +23,14 @@ function run({ ledger: books, limitHits: hits }: Gathered<typeof gathers>) {
 type Data = DataOf<typeof run>;
 export type LimitHit = Data['limitHits'][number];
 
-/** What the five hours before a hit went to, as a clause. */
-export function hoursBefore({ usd: spent, requests, sessions, models, bySource, otherProjectsUsd }: LimitHit): string {
+/** What the five hours before a hit went to. */
+function hoursBefore({ usd: spent, requests, sessions, models, bySource, otherProjectsUsd }: LimitHit): string {
   const elsewhere = otherProjectsUsd > 0 ? `; other projects spent ${usd(otherProjectsUsd)}` : '';
   const [session, model, source] = [sessions[0], models[0], bySource[0]];
   if (!spent || !session || !model || !source)
-    return `the five hours before hold ${requests > 0 ? counted(requests, 'unpriced request') : 'no recorded request'}${elsewhere}`;
+    return `The five hours before hold ${requests > 0 ? counted(requests, 'unpriced request') : 'no recorded request'}${elsewhere}.`;
   const share = (part: { usd: number | null }): string => percent((part.usd ?? 0) / spent);
-  return `of ${usd(spent)} in the five hours before, ${share(session)} went to one session; by model ${share(model)} to ${model.model}, and by source ${share(source)} to ${SOURCE_PHRASES[source.source]}${elsewhere}`;
+  return `The five hours before cost ${usd(spent)} at list price: ${share(session)} of it in one session, ${share(model)} on ${model.model}, and ${share(source)} for ${SOURCE_PHRASES[source.source]}${elsewhere}.`;
 }
 
 function findings({ limitHits: hits }: Data): Finding[] {
@@ -44,7 +44,7 @@ function findings({ limitHits: hits }: Data): Finding[] {
       unit: 'times',
       value: hits.length,
       impact: counted(hits.length, 'hit'),
-      advice: `At list price, ${hoursBefore(latest)}. Limits are not published, and use on claude.ai or another machine counts too. Whatever lowers the spend here makes a limit last longer.`,
+      advice: `${hoursBefore(latest)} Limits are not published, and use on claude.ai or another machine counts too. Whatever lowers the spend here makes a limit last longer.`,
       anchor: session && sessionAnchor(session),
     },
   ];
@@ -58,7 +58,7 @@ export const windows: Audit<Data> = {
   answer({ windows: { peaks }, limitHits: hits }) {
     const latest = hits.at(-1);
     if (latest)
-      return `A limit was hit ${hits.length > 1 ? `${counted(hits.length, 'time')}, last` : 'once,'} on ${date(latest.at)}: ${hoursBefore(latest)}.`;
+      return `A limit was hit ${hits.length > 1 ? `${counted(hits.length, 'time')}, last` : 'once,'} on ${date(latest.at)}. ${hoursBefore(latest)}`;
     const dearest = maxBy(peaks, (peak) => peak.usd ?? 0);
     if (dearest?.usd)
       return `No limit hit is recorded; the dearest five hours, on ${date(dearest.endedAt)}, cost ${usd(dearest.usd)}.`;
@@ -95,7 +95,7 @@ export const windows: Audit<Data> = {
         endedAt: ['Ended', 'time'],
         usd: ['List price', 'usd'],
         freshTokens: ['Fresh tokens', 'number'],
-        freshPerHour: ['An hour', 'number'],
+        freshPerHour: ['Fresh, an hour', 'number'],
         cacheRead: ['Read from cache', 'number'],
       },
     }),

@@ -1,8 +1,8 @@
 import { KEEP_HISTORY } from '../audits/coverage.ts';
 import { topFindings } from '../audits/ranking.ts';
 import type { AuditResult } from '../audits/result.ts';
-import { verdictLines } from '../audits/verdict.ts';
-import { filterNote, headline, MARKS, shareInWords } from '../report/headline.ts';
+import { spendGaps, verdictLines } from '../audits/verdict.ts';
+import { filterNote, headline, MARKS, sizeInWords } from '../report/headline.ts';
 import { unique } from '../support/collections.ts';
 import { counted } from '../support/format.ts';
 import { columns } from './terminal.ts';
@@ -12,8 +12,9 @@ function nextSteps({ decisions, findings }: AuditResult, command: string): strin
   const startup = new Set(decisions.filter(({ isStartup }) => isStartup).map(({ id }) => id));
   const ranked = findings.flatMap(({ actions = [] }) => actions);
   const other = ranked.find((id) => !startup.has(id));
+  const bare = `the ${counted(startup.size, 'change')} to what a session starts with`;
   const steps = ranked.flatMap((id) => {
-    if (startup.has(id)) return `${command} verify, then ${command} apply`;
+    if (startup.has(id)) return `${command} verify, then ${command} apply, for ${bare}`;
     return id === other ? `${command} apply ${id}, once you have read what it loses` : [];
   });
   return unique(steps).map((step, index) => `${index === 0 ? 'Next:' : 'Also:'}   ${step}`);
@@ -26,15 +27,9 @@ export function summaryOf(result: AuditResult, reportFile: string, command: stri
     [`Claude Code audit${result.demo ? ' (demo)' : ''} · ${headline(result)}`],
     followUp.length > 0 || clientUpdate ? [result.answers['follow-up'] ?? ''] : [],
     [filterNote(result) ?? []].flat(),
-    verdictLines(result, findings),
+    [...verdictLines(result, findings), spendGaps(result) ?? []].flat(),
     [
-      ...columns(
-        top.map((finding) => [
-          MARKS[finding.unit],
-          finding.title,
-          [shareInWords(finding) ?? [], finding.impact].flat().join(', '),
-        ]),
-      ),
+      ...columns(top.map((finding) => [MARKS[finding.unit], finding.title, sizeInWords(finding).join(', ')])),
       ...(findings.length > top.length
         ? [`   ${counted(findings.length - top.length, 'more finding')} in the report`]
         : []),

@@ -1,4 +1,5 @@
 import type { CellFormat, Location } from '../audits/audit.ts';
+import { SOURCE_LABELS, type Source } from '../ledger/sources.ts';
 import { date, dateTime, duration, number, percent, usd } from '../support/format.ts';
 
 export interface Cell {
@@ -66,6 +67,8 @@ export function cellOf(
       return { text: projectName(text), title: text };
     case 'owner':
       return { text: row.plugin ? String(row.plugin) : text };
+    case 'source':
+      return { text: SOURCE_LABELS[text as Source] };
     case 'flag':
       return { text: value ? 'yes' : 'no' };
     default:

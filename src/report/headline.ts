@@ -5,9 +5,10 @@ import { baseName, counted, percent, shellWord, span } from '../support/format.t
 /** Status is shown by shape as well as by colour: something to save, something broken, something wasteful. */
 export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲', faults: '■', ms: '●', times: '●' };
 
-/** A saving's place in the ranking, in words. Null for what is no saving, or cannot be priced. */
-export function shareInWords({ share, basis }: AuditResult['findings'][number]): string | null {
-  return share === null ? null : `${percent(share)}${basis === 'modelled' ? ' modelled' : ' of spend'}`;
+/** What a finding ranks by, then what that rests on. */
+export function sizeInWords({ share, basis, impact }: AuditResult['findings'][number]): [string, string?] {
+  if (share === null) return [impact];
+  return [`${percent(share)} of spend`, basis === 'modelled' ? `${impact}, modelled` : impact];
 }
 
 export function headline({ coverage: { from, to, sessions, subagents, filter } }: AuditResult): string {

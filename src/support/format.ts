@@ -20,6 +20,8 @@ export function counted(value: number, one: string, many = `${one}s`): string {
 }
 
 export function percent(share: number): string {
+  // Beyond the upper bound lies only rounding error.
+  if (share >= 0.995 && share < 0.999999) return '>99%';
   return share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`;
 }
 
@@ -74,6 +76,8 @@ export function list(names: readonly string[], most = 4): string {
   const shown = names.length > most ? [...names.slice(0, most - 1), `${names.length - most + 1} more`] : names;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A private name within our own words. `--redact` finds it by its marks. */
 export function quoted(name: string): string {

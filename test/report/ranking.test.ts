@@ -35,7 +35,7 @@ test('the headline is the spend and the plan’s share, with the startup under i
 test('an unpriced model gives no figure, and no all-clear', () => {
   const work = (session) => session.call('Bash').call('Read');
   const home = new Home().days(25, { tools: TOOLS }, work, { model: 'house-model' });
-  expect(home.audit().verdict).toMatch(/^The spend is unknown.*can be shown to be unused\.$/);
+  expect(home.audit().verdict).toMatch(/^The spend is unknown.*can be shown to be safe to switch off\.$/);
   expect(home.days(1, { tools: TOOLS }, work, { from: 30 }).audit().verdict).toMatch(/^At least \$/);
 });
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Home, skillFile, TOOLS } from '../support/home.ts';
+import { Home, MODELS, skillFile, TOOLS } from '../support/home.ts';
 
 const LOADED = { tools: { ...TOOLS, Workflow: 5000, ListAgents: 2000 } };
 const FAILED = { type: 'hook_non_blocking_error', exitCode: 127 };
@@ -60,10 +60,10 @@ test('the profiles give the reason that holds', () => {
   home
     .days(3, loaded, (session) => session.call('Skill', { skill: 'billing' }))
     .days(3, loaded, undefined, { project: 'shop' });
-  expect(home.audit().answers.profiles).toMatch(/1 with under 10 sessions or 14 days of history\.$/);
+  expect(home.audit().answers.profiles).toMatch(/1 has under 10 sessions or 14 days of history\.$/);
   home.days(13, loaded, undefined, { project: 'shop', from: 3 });
   rmSync(home.path('code/shop'), { recursive: true });
-  expect(home.audit().answers.profiles).toMatch(/: 1 whose folder is not here\.$/);
+  expect(home.audit().answers.profiles).toMatch(/but 1 has no folder here\.$/);
 });
 
 test('what the transcripts do not record is never an all-clear', () => {
@@ -142,4 +142,48 @@ test('an example comes from a file that exists while there is one, and is then m
   expect(examples()).toEqual(Array(3).fill([newer, true]));
   home.ok('--out', 'report.html');
   expect(home.read('report.html').match(/<em>gone<\/em>/g).length).toBeGreaterThanOrEqual(3);
+});
+
+test('a large plugin that the plan cannot reach is told, and is not passed off as used', () => {
+  const loaded = { tools: { ...TOOLS, Workflow: 5000 }, agents: { 'acme:reviewer': 28_000 } };
+  const work = (session) => session.call('Bash').call('Read');
+  const pluginFindings = ({ findings }) => findings.filter(({ title }) => title.includes('plugin'));
+  const home = new Home().days(9, loaded, work);
+  expect(pluginFindings(home.audit())).toEqual([]);
+  const result = home.days(11, loaded, work, { from: 9 }).audit();
+  const { tokens } = result.startup[0].parts.find(({ name }) => name === 'acme:reviewer');
+  expect(result.verdict).toContain(`are never used. Another ${about(tokens)} had no call, but the plan cannot`);
+  expect(pluginFindings(result)).toMatchObject([
+    {
+      title: 'The acme plugin is large, and is not called',
+      value: tokens,
+      savedUsd: expect.closeTo(result.spend.byName.find(({ name }) => name === 'acme:reviewer').usd, 6),
+    },
+  ]);
+  expect(home.ok('--redact', '--json', '--out', 'report.html') + home.read('report.html')).not.toContain('acme');
+  home.days(1, { tools: TOOLS }, work, { from: 20 });
+  expect(pluginFindings(home.audit())).toEqual([]);
+});
+
+test('runs with no transcript make the total a floor, and do not water down what the others show', () => {
+  const home = new Home().days(10, { tools: TOOLS }, (session) => {
+    const [kept] = [1, 2, 3, 4, 5].map(() =>
+      session.delegate({ subagent_type: 'Explore' }, MODELS.haiku, (run) => run.call('Read')),
+    );
+    return kept;
+  });
+  const { verdict, findings } = home.audit();
+  expect(verdict).toMatch(/^At least \$/);
+  expect(home.ok()).toContain('The total leaves out 40 subagent runs with no transcript.');
+  expect(findings.map(({ evidence }) => evidence).join()).toContain('10 of 10 recorded runs');
+  expect(JSON.parse(home.ok('query', 'subagentStartup')).rows).toMatchObject([{ savedTokens: null }]);
+});
+
+test('an all-clear says how much was looked at', () => {
+  const home = new Home().days(3, { tools: TOOLS, instructions: { '/code/CLAUDE.md': 900 } });
+  expect(home.audit().answers).toMatchObject({
+    settings: 'No settings file was found to check.',
+    'startup-growth': expect.stringMatching(/ since 1 Nov 2026\.$/),
+  });
+  expect(home.write({ '.claude/settings.json': {} }).audit().answers.settings).toContain('in 1 settings file.');
 });

@@ -6,6 +6,8 @@ import type { FirstRequest } from '../../plan/first-request.ts';
 import type { FollowUp } from '../../plan/follow-up.ts';
 import { restoresToolSearch } from '../../plan/mend-effects.ts';
 import { groupBy, sum, sumKnown } from '../../support/collections.ts';
+import { projectsInWords, tokenImpact } from '../advice-wording.ts';
+import type { Finding } from '../audit.ts';
 
 const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
 
@@ -38,4 +40,17 @@ export function toolSearchOff(
     return price === null ? null : price * (tokens ?? 0);
   });
   return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
+}
+
+export function toolSearchFinding({ projects, tokens, usd }: NonNullable<ReturnType<typeof toolSearchOff>>): Finding {
+  return {
+    title: 'Tool search is off',
+    evidence: `every schema is sent in full in ${projectsInWords(projects)}, where most could be sent as a name`,
+    unit: 'tokens',
+    value: tokens,
+    savedUsd: usd,
+    impact: tokenImpact(tokens),
+    advice:
+      'ENABLE_TOOL_SEARCH=false, switching betas off and a custom ANTHROPIC_BASE_URL each turn it off. If that is not what you meant, and your gateway passes tool references through, set "ENABLE_TOOL_SEARCH": "true" under env in your settings. That saving overlaps with switching the same tools off.',
+  };
 }

@@ -1,29 +1,35 @@
 import type { Finding } from '../../audits/audit.ts';
 import type { AuditResult } from '../../audits/result.ts';
 import { groupBy, memoize, unique } from '../../support/collections.ts';
-import { baseName, counted, list, usd } from '../../support/format.ts';
+import { baseName, capitalised, counted, list, usd } from '../../support/format.ts';
 import { type Grid, gridOf } from '../grid.ts';
 
 type Decision = AuditResult['decisions'][number];
 
 const decisionsById = memoize(({ decisions }: AuditResult) => groupBy(decisions, ({ id }) => id));
 
-function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind }: Decision): string {
+function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind, basis }: Decision): string {
   const savings = [
     savedChars && `${counted(savedChars, 'character')} a ${kind.startsWith('limit-') ? 'subagent request' : 'request'}`,
     savedUsd && `${usd(savedUsd)} over the period at list price`,
   ].flatMap((saving) => saving || []);
   const withHaiku = savedUsdWithHaiku === null ? '' : `, or ${usd(savedUsdWithHaiku)} with Haiku (--model haiku)`;
-  return savings.length > 0 ? ` Saves ${list(savings)}${withHaiku}.` : '';
+  return savings.length > 0 ? `Saves ${list(savings)}${withHaiku}${basis === 'modelled' ? '; modelled' : ''}.` : '';
 }
 
-/** Its evidence is that of the project where it saves most. */
-function describe(decision: Decision): string {
+/** Its evidence is that of the project where it saves most, and is left out where the finding has `told` it. */
+function describe(decision: Decision, told: string): string {
   const { evidence, projects, tools } = decision;
   const [first, ...others] = projects ?? [];
-  const where =
-    first && others.length > 0 ? `For ${counted(others.length + 1, 'project')}; in ${baseName(first)}: ` : '';
-  return `${where}${evidence}${tools ? `. It keeps ${list(tools, tools.length)}` : ''}.${savingOf(decision)}`;
+  const sentences = [
+    evidence !== told && `${capitalised(evidence)}.`,
+    first &&
+      others.length > 0 &&
+      `It is for ${counted(others.length + 1, 'project')}; the counts of sessions and characters are those of ${baseName(first)}.`,
+    tools && `It keeps ${list(tools, tools.length)}.`,
+    savingOf(decision),
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function windowsGrid(rows: NonNullable<Decision['windows']>): Grid {
@@ -45,12 +51,12 @@ function windowsGrid(rows: NonNullable<Decision['windows']>): Grid {
 /** The ticks of a finding, and what they lose. */
 export function decisionsOf(
   result: AuditResult,
-  { actions = [] }: Finding,
+  { actions = [], evidence }: Finding,
 ): { lines: { id: string; text: string }[]; losses: string[]; windows: Grid | undefined } {
   const decisions = actions.flatMap((id) => decisionsById(result).get(id) ?? []);
   const windows = decisions[0]?.windows;
   return {
-    lines: decisions.map((decision) => ({ id: decision.id, text: describe(decision) })),
+    lines: decisions.map((decision) => ({ id: decision.id, text: describe(decision, evidence) })),
     losses: unique(decisions.map(({ loses }) => loses)),
     windows: windows && windowsGrid(windows),
   };

@@ -1,6 +1,7 @@
 /* The charts whose bars are not rows of a table as they stand. */
 import type { AuditResult } from '../../audits/result.ts';
 import { count, groupBy, ranked, sum } from '../../support/collections.ts';
+import { capitalised } from '../../support/format.ts';
 import type { Bars } from '../chart.ts';
 
 export function useChart({
@@ -10,22 +11,23 @@ export function useChart({
   servers,
   plugins,
 }: AuditResult): Bars<[string, { calls: number }[]]> {
-  const isLoaded = ({ loadedSessions }: { loadedSessions: number }): boolean => loadedSessions > 0;
+  // With no schema on record, the used tools alone would look like an all-clear.
+  const isLoadKnown = tools.some(({ loadedSessions }) => loadedSessions > 0);
   const kinds = {
-    Tools: tools.filter(isLoaded),
-    Skills: skills.filter(isLoaded),
-    'Agent types': agents.filter(isLoaded),
-    'MCP servers': servers.filter(isLoaded),
-    Plugins: plugins.filter(isLoaded),
+    Tools: tools.filter(({ state }) => isLoadKnown && (state === 'used' || state === 'loaded-unused')),
+    Skills: skills,
+    'Agent types': agents,
+    'MCP servers': servers,
+    Plugins: plugins,
   };
   return {
     title: 'What was loaded, used and unused',
-    unit: 'Known to be loaded',
+    unit: 'Loaded or set up',
     rows: Object.entries(kinds).filter(([, items]) => items.length > 0),
     label: ([kind]) => kind,
     series: {
       Used: ([, items]) => count(items, ({ calls }) => calls > 0),
-      'Never called': ([, items]) => count(items, ({ calls }) => calls === 0),
+      'No call': ([, items]) => count(items, ({ calls }) => calls === 0),
     },
   };
 }
@@ -35,7 +37,7 @@ export function modelChart({ subagents }: AuditResult): Bars<AuditResult['subage
     title: 'Runs by model and work',
     unit: 'Runs',
     rows: subagents.byFamily,
-    label: ({ family }) => family,
+    label: ({ family }) => capitalised(family),
     series: {
       'File and shell work': ({ mechanical, leaks }) => mechanical - leaks,
       'Other or unknown work': ({ runs, mechanical }) => runs - mechanical,
@@ -50,7 +52,7 @@ export function timeChart({ time: { activeMs, split } }: AuditResult): Bars<Audi
     title: 'Active time',
     unit,
     rows: split.filter(({ ms }) => ms > 0),
-    label: ({ activity }) => activity,
+    label: ({ activity }) => capitalised(activity),
     series: { [unit]: ({ ms }) => Number((ms / unitMs).toPrecision(3)) },
   };
 }
