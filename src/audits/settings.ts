@@ -25,7 +25,7 @@ function run({ plan }: Gathered<typeof gathers>, evidence: Evidence) {
   const mendsIn = (file: string): string[] =>
     faults.flatMap((fault) => (fault.file === file ? (fault.decision ?? []) : []));
   return {
-    settingsFiles: files.size,
+    settingsFiles: count([...files.values()], ({ text }) => text !== ''),
     ignoredSettings: [...files.values()].flatMap(({ path: file, problem }) =>
       problem ? { file, ...problem, decisions: mendsIn(file) } : [],
     ),

@@ -161,7 +161,8 @@ test('a large plugin that the plan cannot reach is told, and is not passed off a
     },
   ]);
   expect(home.ok('--redact', '--json', '--out', 'report.html') + home.read('report.html')).not.toContain('acme');
-  home.days(1, { tools: TOOLS }, work, { from: 20 });
+  // It takes a second session to show that the plugin is gone for good.
+  home.days(2, { tools: TOOLS }, work, { from: 20 });
   expect(pluginFindings(home.audit())).toEqual([]);
 });
 
