@@ -4,9 +4,9 @@ import { listPrice } from '../../evidence/cost.ts';
 import { conversations } from '../../gather/conversations.ts';
 import { thrashing } from '../../gather/thrashing.ts';
 import type { Conversation } from '../../ledger/conversation.ts';
-import { replay } from '../../ledger/replay.ts';
+import { type ReplayOptions, replay } from '../../ledger/replay.ts';
 import { count, memoize, sum } from '../../support/collections.ts';
-import { counted, number, percent, usd } from '../../support/format.ts';
+import { counted, number, percent } from '../../support/format.ts';
 import { type ActionKind, newAction } from '../action-kind.ts';
 import { compactionUnder } from '../compaction.ts';
 import { set } from '../edits.ts';
@@ -17,6 +17,8 @@ import { spendChange } from '../spend-change.ts';
 const WINDOW = Math.min(...WINDOWS);
 const THRESHOLD = WINDOW - COMPACTION.reserve;
 const MIN_SHARE = 0.1;
+/** The advice and its evidence rest on all history. Only the dollars follow a filter. */
+const ALL_HISTORY = { ignoresFilter: true };
 
 export const compactWindow: ActionKind = {
   name: 'compact-window',
@@ -47,21 +49,24 @@ export const compactWindow: ActionKind = {
     }
 
     const spent = sum(transcripts, ({ requests }) => listPrice(requests));
-    if (spent === 0 || savedBy({ window: WINDOW }, { ignoresFilter: true }).savedUsd < spent * MIN_SHARE)
-      return { proposals: [] };
-    const { savedUsd, addedCompactions } = savedBy({ window: WINDOW });
+    const ever = savedBy({ window: WINDOW }, ALL_HISTORY);
+    if (spent === 0 || ever.savedUsd < spent * MIN_SHARE) return { proposals: [] };
     const updated = firstVersionWith('defaultCompactWindow');
-    const savedUsdByUpdate = clientHas(version, 'defaultCompactWindow') ? 0 : savedBy({ version: updated }).savedUsd;
-    const byUpdate = `; updating the client to ${updated} or later would by itself save ${usd(savedUsdByUpdate)}, ${percent(savedUsdByUpdate / savedUsd)} of this`;
-    const ranPast = count(long, ({ requests }) => requests.some(({ shown, context }) => shown && context > THRESHOLD));
+    const savedByUpdate = (options?: ReplayOptions): number =>
+      clientHas(version, 'defaultCompactWindow') ? 0 : savedBy({ version: updated }, options).savedUsd;
+    const updateShare = savedByUpdate(ALL_HISTORY) / ever.savedUsd;
+    const byUpdate = `; updating the client to ${updated} or later would by itself save ${percent(updateShare)} of this`;
+    const inPeriod = transcripts.some(({ shownRequests }) => shownRequests.length > 0) && {
+      savedUsd: savedBy({ window: WINDOW }).savedUsd,
+      windows: WINDOWS.map((window) => ({ window, compactsAt: window - COMPACTION.reserve, ...savedBy({ window }) })),
+      savedUsdByUpdate: savedByUpdate(),
+    };
     const action = newAction(planning, {
       ...aim,
-      evidence: `${counted(ranPast, 'conversation')} ran past ${number(THRESHOLD)} tokens; ${counted(addedCompactions, 'more compaction')}${savedUsdByUpdate > 0 && savedUsd > 0 ? byUpdate : ''}`,
+      ...inPeriod,
+      evidence: `${counted(long.length, 'conversation')} ran past ${number(THRESHOLD)} tokens; ${counted(ever.addedCompactions, 'more compaction')}${updateShare > 0 ? byUpdate : ''}`,
       loses: `A long session or subagent is summarised at about ${number(THRESHOLD)} tokens. Each compaction takes minutes, and detail from before it is gone unless it is read again.`,
-      savedUsd,
       basis: 'modelled',
-      windows: WINDOWS.map((window) => ({ window, compactsAt: window - COMPACTION.reserve, ...savedBy({ window }) })),
-      savedUsdByUpdate,
     });
     return { proposals: [{ action, compactWindow: WINDOW, reaches: (transcript) => own.has(transcript.id) }] };
   },
