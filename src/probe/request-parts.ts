@@ -20,7 +20,7 @@ const OPENINGS: [opening: RegExp, group: PartGroup, name: string][] = [
   [/^The following skills are available/, 'skills', 'skill listing'],
   [/^Available agent types /, 'agents', 'agent listing'],
   [/^# MCP Server Instructions/, 'mcp', 'server instructions'],
-  [/^(?:<\/system-reminder>|Today's date is )/, 'system', 'reminders'],
+  [/^(?:<\/system-reminder>|# Environment$|Today's date is )/, 'system', 'reminders'],
 ];
 
 type Named = Omit<RequestPart, 'tokens'>;

@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import { isFresh, type Transcript } from '../evidence/transcript.ts';
+import { toolSearchIn } from '../setup/faults/variables.ts';
 import { existsHere, projectOf } from '../setup/project-root.ts';
 import { UserError } from '../support/errors.ts';
 import type { Site } from './trial.ts';
@@ -34,12 +35,13 @@ export function sessionSample(evidence: Evidence, suits: (session: Transcript) =
 
 export function siteOf(evidence: Evidence, sample: Sample, program: string): Site {
   const { project, loadout, requests } = sample;
+  const profile = evidence.profileOf(sample);
   return {
     program,
     project,
     installation: evidence.installationOf(sample),
-    profile: evidence.profileOf(sample),
+    profile,
     model: requests.find(({ side }) => !side)?.model ?? undefined,
-    toolSearch: String(loadout.kinds.has('deferred') || loadout.schemas === null),
+    toolSearch: toolSearchIn(profile.settings, loadout.kinds.has('deferred') || loadout.schemas === null),
   };
 }

@@ -8,6 +8,7 @@ import { readText } from '../support/read-files.ts';
 import { loadedTools, type Measurement, measure } from './measure.ts';
 import { DONE, idleCall, runTrial, type Site } from './trial.ts';
 
+export const GENERAL = 'general-purpose';
 const TASK = 'cc-tool-audit measures this subagent.';
 const [SPAWN, STEP] = ['toolu_spawn', 'toolu_step'];
 
@@ -39,12 +40,18 @@ function asOption(text: string): JsonObject {
 export async function measureSubagent(
   site: Site,
   agent: Pick<Agent, 'name' | 'file'> | undefined,
+  isInBackground: boolean,
   edits: { frontmatter?: readonly Edit[]; settings?: readonly Edit[] } = {},
 ): Promise<Measurement | null> {
   const agents = agent && {
     [agent.name]: asOption(makeEdits(agent.file, readText(agent.file) ?? '', edits.frontmatter ?? []).after),
   };
-  const input = { description: 'Measure', prompt: TASK, subagent_type: agent?.name ?? 'general-purpose' };
+  const input = {
+    description: 'Measure',
+    prompt: TASK,
+    subagent_type: agent?.name ?? GENERAL,
+    run_in_background: isInBackground,
+  };
   let second: JsonObject | undefined;
   // In auto mode a model would have to approve the spawn, and the stub is none.
   const trial = { agents, edits: [...(edits.settings ?? []), set('default', 'permissions', 'defaultMode')] };

@@ -7,7 +7,7 @@ import type { Installation, Profile } from '../setup/inventory.ts';
 import { setting, variable } from '../setup/settings.ts';
 import { UserError } from '../support/errors.ts';
 import { asArray, asObject, type JsonObject } from '../support/json.ts';
-import { locationOf, runClient } from './client.ts';
+import { runClient } from './client.ts';
 import { refuseUnlessContained, routeTo } from './routing.ts';
 import { type Reply, type ReplyBlock, startStub } from './stub.ts';
 
@@ -90,10 +90,7 @@ export async function runTrial(
     // Schemas differ by model. A model in settings may carry a context size that transcripts drop, so it is left to stand.
     const isModelOpen = model && !setting(profile.settings, 'model') && !variable(profile.settings, 'ANTHROPIC_MODEL');
     const code = await withJsonOptions({ agents, settings: { ...tried, ...restraintsFor(profile), env } }, (args) =>
-      runClient(site.program, isModelOpen ? [`--model=${model}`, ...args] : args, project, {
-        ...env,
-        ...locationOf(installation),
-      }),
+      runClient(site.program, isModelOpen ? [`--model=${model}`, ...args] : args, project, env, installation),
     );
     if (first) return first;
     throw new UserError(

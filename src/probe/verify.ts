@@ -4,7 +4,6 @@ import { isStartupAction } from '../plan/kinds/index.ts';
 import { decisionsOf } from '../plan/reach.ts';
 import { refuseUnlessContained } from './routing.ts';
 import { sessionSample, siteOf } from './sites.ts';
-import type { Site } from './trial.ts';
 import { verified } from './verified.ts';
 import { verifyOther } from './verify-other.ts';
 import { shrinks, type Verification, verifyStartup } from './verify-startup.ts';
@@ -13,7 +12,7 @@ export interface VerifyOptions {
   program: string;
   /** The actions were asked for by name, so a project that has them is looked for, and each gets an answer. */
   isNamed: boolean;
-  onStart: (runs: number, site: Site) => void;
+  onStart: (runs: number) => void;
 }
 
 /** Measures actions on the user's own client, without applying them. */
@@ -26,12 +25,12 @@ export async function verify(
   const others = proposals.filter(({ action }) => !isStartupAction(action));
   const sample = sessionSample(
     evidence,
-    (session) => !isNamed || proposals.some((one) => (one.item ? shrinks(one, session) : one.reaches(session))),
+    (session) => !isNamed || startup.some((proposal) => shrinks(proposal, session)),
   );
   const site = siteOf(evidence, sample, program);
   refuseUnlessContained(site.profile.settings);
   const here = startup.filter((proposal) => shrinks(proposal, sample));
-  onStart(here.length + 2 + 2 * others.length, site);
+  onStart(here.length + 2 + 3 * others.length);
 
   const verification = await verifyStartup(evidence, here, sample, site);
   const answered = new Set(decisionsOf(here));
@@ -40,6 +39,6 @@ export async function verify(
       verification.actions.push(verified(action, { reason: `it changes nothing in ${site.project}` }));
     answered.add(action.decision);
   }
-  for (const proposal of others) verification.actions.push(await verifyOther(evidence, proposal, site));
+  for (const proposal of others) verification.actions.push(await verifyOther(evidence, proposal, program));
   return verification;
 }

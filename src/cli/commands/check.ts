@@ -4,7 +4,7 @@ import { PART_GROUPS } from '../../plan/part-groups.ts';
 import { type Check, check, type Problem } from '../../probe/check.ts';
 import { requireClient } from '../../probe/client.ts';
 import { defaultConfigDir } from '../../setup/locations.ts';
-import { groupBy, sum } from '../../support/collections.ts';
+import { groupBy, ranked, sum } from '../../support/collections.ts';
 import { UsageError, UserError } from '../../support/errors.ts';
 import { counted, list, number } from '../../support/format.ts';
 import { programsNamed } from '../../support/programs.ts';
@@ -26,7 +26,12 @@ function partLines({ parts }: Check): string[] {
     number(sum(own, ({ chars }) => chars)),
     number(sum(own, ({ tokens }) => tokens)),
   ];
-  const rows = [...groupBy(parts, ({ group }) => group)].flatMap(([group, own]) => [
+  const groups = ranked(
+    groupBy(parts, ({ group }) => group),
+    ([, own]) => sum(own, ({ tokens }) => tokens),
+    ([group]) => group,
+  );
+  const rows = groups.flatMap(([group, own]) => [
     row(PART_GROUPS[group], own),
     ...own.slice(0, MOST_PARTS).map((part) => row(`  ${part.name}`, [part])),
     ...(own.length > MOST_PARTS ? [row(`  ${own.length - MOST_PARTS} more`, own.slice(MOST_PARTS))] : []),

@@ -69,9 +69,9 @@ export async function verifyCommand(ids: string[], options: Options & { claude?:
   const verification = await verify(evidence, chosen, {
     program: requireClient(options.claude),
     isNamed: ids.length > 0,
-    onStart: (runs, { project }) =>
+    onStart: (runs) =>
       notice(
-        `This starts claude up to ${runs} times in ${project}, and with it the MCP servers that you have approved. Requests go to a stub on this machine; no hook runs and no tokens are spent.`,
+        `This starts claude up to ${runs} times, and with it the MCP servers that you have approved. Requests go to a stub on this machine; no hook runs and no tokens are spent.`,
       ),
   });
   if (options.json) return printJson(verification);

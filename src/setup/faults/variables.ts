@@ -30,8 +30,8 @@ function hasGateway(settings: Settings): boolean {
 }
 
 /** The value of the variable that gives the same tool search at any base URL. */
-export function toolSearchIn(settings: Settings): string {
-  return variable(settings, SEARCH) || String(!hasGateway(settings));
+export function toolSearchIn(settings: Settings, isOnByDefault = !hasGateway(settings)): string {
+  return variable(settings, SEARCH) || String(isOnByDefault);
 }
 
 /** Only the first cause is given: mending a later one would change nothing. */
