@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, statSync,
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TABLES } from '../../src/audits/result.ts';
+import { detailFieldsOf } from '../../src/cli/detail-fields.ts';
 import { writeDemoHome } from '../../src/demo/demo-home.ts';
 import { CLI, Home } from '../support/home.ts';
 
@@ -207,5 +208,39 @@ describe('query', () => {
   test.each([...TABLES].map(([name, { columns }]) => [name, Object.keys(columns)]))('serves %s', (name, fields) => {
     const { rows } = query(name, '--limit', '1');
     expect(rows.map(Object.keys)).toEqual(rows.length > 0 ? [fields] : []);
+  });
+
+  test('sorts largest first', () => {
+    const calls = (...args) =>
+      query('tools', '--select', 'subagentCalls', ...args).rows.map((row) => row.subagentCalls);
+    expect(calls('--limit', '3', '--sort', 'subagentCalls')).toEqual(
+      calls('--limit', '999')
+        .sort((a, b) => b - a)
+        .slice(0, 3),
+    );
+  });
+
+  test.each([
+    ['--select', ['followUp'], 'harm'],
+    ['--sort', ['followUp'], 'samples'],
+    ['--select', ['sessions', '--until', '2001-01-01'], 'session,tools'],
+    ['--sort', ['sessions', '--until', '2001-01-01'], 'usd'],
+  ])('%s checks its fields on the empty table %j', (option, table, fields) => {
+    expect(query(...table, option, fields)).toEqual({ rows: [] });
+    expect(home.run('query', ...table, option, 'nope')).toMatchObject({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining('has no field nope'),
+    });
+  });
+
+  test('every field of a row is also known to an empty table', () => {
+    const data = home.audit();
+    const undeclared = [...TABLES].flatMap(([name, { rows, columns }]) =>
+      [...new Set(rows(data).flatMap(Object.keys))]
+        .filter((field) => !(field in columns) && !detailFieldsOf(name).includes(field))
+        .map((field) => `${name}.${field}`),
+    );
+    expect(undeclared, 'Add them to src/cli/detail-fields.ts').toEqual([]);
   });
 });

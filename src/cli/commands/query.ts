@@ -3,6 +3,7 @@ import { compareText, unique } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import { UsageError, UserError } from '../../support/errors.ts';
 import { auditData } from '../audit-data.ts';
+import { detailFieldsOf } from '../detail-fields.ts';
 import type { Options } from '../options.ts';
 import { printJson } from '../terminal.ts';
 
@@ -56,9 +57,10 @@ export async function queryCommand(name: string | undefined, options: QueryOptio
   const concise = Object.keys(table.columns);
   const all = unique([...concise, ...rows.flatMap(Object.keys)]);
   const selected = options.select?.split(',').map((field) => field.trim());
-  const unknown = [...(selected ?? []), sort].find((field) => field !== undefined && !all.includes(field));
-  if (unknown !== undefined && rows.length > 0)
-    throw new UsageError(`${name} has no field ${unknown}. Its fields are ${all.join(', ')}.`);
+  const known = unique([...all, ...detailFieldsOf(name)]);
+  const unknown = [...(selected ?? []), sort].find((field) => field !== undefined && !known.includes(field));
+  if (unknown !== undefined)
+    throw new UsageError(`${name} has no field ${unknown}. Its fields are ${known.join(', ')}.`);
   const fields = selected ?? (options.detailed ? all : concise);
 
   const start = cursor?.offset ?? 0;
