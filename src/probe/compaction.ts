@@ -27,7 +27,9 @@ export async function measureCompaction(site: Site, edits: readonly Edit[], expe
     // A summary may be made ahead of need. It is a compaction once the old messages are gone.
     if (isSummarised && !JSON.stringify(messages).includes(FIRST_STEP)) isCompacted = true;
     const inputTokens = sizeAt(step);
-    return isCompacted || inputTokens === undefined ? DONE : { blocks: idleCall(`toolu_step_${step++}`), inputTokens };
+    if (isCompacted || inputTokens === undefined) return DONE;
+    // After five calls with no word to the user, the client sends a request of its own, and compacts a step late.
+    return { blocks: [...DONE, ...idleCall(`toolu_step_${step++}`)], inputTokens };
   });
   return isCompacted ? (sizeAt(step - 1) ?? null) : null;
 }

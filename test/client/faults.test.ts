@@ -10,10 +10,13 @@ test.each([{ env: { ENABLE_TOOL_SEARCH: 'auto' } }, { permissions: { deny: ['Too
     const home = new RealHome().write({ '.claude/settings.json': settings, '.claude.json': {} });
     const before = await home.talk('api');
     const [{ id, savedChars }] = mendsOf(home);
+    const [verified] = (await home.verify(id)).actions;
     home.ok('apply', id, '--yes');
     const after = await home.talk('api');
     expect(after.tools).toContain('ToolSearch');
     expect(Math.abs((before.chars - after.chars) / savedChars - 1)).toBeLessThan(0.05);
+    // A deny rule cannot be lifted from the command line.
+    expect(verified.measuredChars).toBe(settings.env ? before.chars - after.chars : null);
     expect(home.audit().followUp).toMatchObject([{ id, verdict: 'worked' }]);
   },
 );
@@ -32,6 +35,15 @@ test('a mended file, rule, agent and override all take effect', async () => {
     !text.includes('Only for TypeScript.'),
   ];
   expect(signsIn(await home.talk('api'))).toEqual([false, false, false, false]);
+  const { actions } = await home.verify('fix-setting');
+  expect(
+    Object.fromEntries(actions.map(({ target, measuredChars }) => [target, measuredChars && measuredChars > 10_000])),
+  ).toEqual({
+    'workflow-authoring': true,
+    'scout.allowed-tools': true,
+    'ts.globs': null,
+    verbose: null,
+  });
   home.ok('apply', 'fix-setting', '--yes');
   expect(signsIn(await home.talk('api'))).toEqual([true, true, true, true]);
   expect(mendsOf(home)).toEqual([]);

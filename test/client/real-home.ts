@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
 import { measure } from '../../src/probe/measure.ts';
 import { startStub } from '../../src/probe/stub.ts';
+import { DONE } from '../../src/probe/trial.ts';
+import { groupBy } from '../../src/support/collections.ts';
 import { agentFile, DAY, Home, pluginFiles, skillFile } from '../support/home.ts';
 
 const SERVER = `
@@ -15,8 +18,18 @@ require('readline').createInterface({ input: process.stdin }).on('line', (line) 
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: answers[method] ?? { content: [] } }));
 });`;
 
+export const spawnOf = (task, subagent_type, more) => [
+  'Agent',
+  { description: 'Part', prompt: `TASK-${task}`, subagent_type, ...more },
+];
+
 /** A home whose history the real client writes, with a script in the model's place. */
 export class RealHome extends Home {
+  work = [['Bash', { command: 'true' }]];
+  /** How often a session makes its calls, and the size that the stub claims for its context at each step. */
+  rounds = 1;
+  contextTokens = undefined;
+
   constructor() {
     super();
     const server = (name, more) => ({ command: process.execPath, args: [this.path('server.cjs'), name], ...more });
@@ -32,7 +45,7 @@ export class RealHome extends Home {
       ...files,
       '.claude/settings.json': {
         ...files['.claude/settings.json'],
-        permissions: { allow: ['Bash', 'Skill'] },
+        permissions: { allow: ['Bash', 'Edit', 'Skill', 'Write'] },
         hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'echo >> ~/hook-ran' }] }] },
       },
       'market/.claude-plugin/marketplace.json': {
@@ -61,7 +74,7 @@ export class RealHome extends Home {
     cpSync(this.path('.claude/plugins/cache/market'), market, { recursive: true });
   }
 
-  /** One headless session that makes `calls` in its first reply. Each subagent runs one command. */
+  /** One headless session that makes `calls` in its first reply. Each subagent does `work`, a call a request. */
   async talk(project, calls = [], ...args) {
     const requests = [];
     const use = ([name, input]) => ({
@@ -71,11 +84,15 @@ export class RealHome extends Home {
       input,
     });
     const stub = await startStub((request) => {
+      if (!request.tools?.length) return DONE;
+      if (JSON.stringify(request.messages.at(-1)).includes('<summary>'))
+        return [{ type: 'text', text: '<summary>Little.</summary>' }];
       const task = /TASK-(\w+)/.exec(JSON.stringify(request.messages[0]))?.[1];
-      const isFirst = request.tools?.length > 0 && !request.messages.some(({ role }) => role === 'assistant');
-      if (isFirst) requests.push({ task, ...request });
-      const wanted = task ? [['Bash', { command: 'true' }]] : calls;
-      return isFirst && wanted.length > 0 ? wanted.map(use) : [{ type: 'text', text: 'Done.' }];
+      const step = requests.filter((earlier) => earlier.task === task).length;
+      requests.push({ task, ...request });
+      const wanted = task ? this.work.slice(step, step + 1) : step < this.rounds ? calls : [];
+      const blocks = wanted?.length ? wanted.map(use) : DONE;
+      return this.contextTokens ? { blocks, inputTokens: this.contextTokens(step) } : blocks;
     });
     const cwd = this.path(`code/${project}`);
     mkdirSync(cwd, { recursive: true });
@@ -92,7 +109,7 @@ export class RealHome extends Home {
     return {
       ...measure(requests[0]),
       text: JSON.stringify(requests[0]),
-      models: Object.fromEntries(requests.slice(1).map(({ task, model }) => [task, model])),
+      subagents: Object.fromEntries([...groupBy(requests, ({ task }) => task)].filter(([task]) => task)),
     };
   }
 
@@ -119,15 +136,21 @@ export class RealHome extends Home {
     }
   }
 
-  async verify() {
-    const { status, stdout, stderr } = await this.start(
-      'verify',
-      '--json',
-      '--project',
-      'api',
-      '--claude',
-      process.env.REAL_CLIENT,
-    ).ended;
+  /** The command with the real client as `claude` on its PATH. */
+  withClient(...args) {
+    this.env.PATH = [path.dirname(process.env.REAL_CLIENT), process.env.PATH].join(path.delimiter);
+    return this.start(...args).ended;
+  }
+
+  /** All that the user wrote, and the transcripts. The client's own state and logs change on any start. */
+  ownFiles() {
+    return Object.entries(this.snapshot()).filter(
+      ([name]) => /settings|^code|\/agents\/|^\.claude\/projects\/|hook-ran/.test(name) && !name.startsWith('.cache'),
+    );
+  }
+
+  async verify(...ids) {
+    const { status, stdout, stderr } = await this.withClient('verify', ...ids, '--json', '--project', 'api');
     if (status !== 0) throw new Error(stderr);
     return JSON.parse(stdout);
   }

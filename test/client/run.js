@@ -1,4 +1,5 @@
 // Installs the real client and runs its tests with no network but loopback. CLAUDE_CODE_VERSION picks another version.
+// Arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { installAside } from '../support/install.js';
@@ -21,6 +22,7 @@ const { status } = spawnSync(
     'run',
     '--project',
     'client',
+    ...process.argv.slice(2),
   ],
   {
     stdio: 'inherit',

@@ -1,25 +1,17 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startStub } from '../../src/probe/stub.ts';
 import { CHECKED_KEYS } from '../../src/setup/settings-schema.ts';
-import { RealHome } from './real-home.ts';
+import { RealHome, spawnOf } from './real-home.ts';
 
-const spawnOf = (task, subagent_type, model) => [
-  'Agent',
-  { description: 'Part', prompt: `TASK-${task}`, subagent_type, model },
-];
 const SPAWNS = [
   spawnOf('loose', 'loose'),
   spawnOf('general', 'general-purpose'),
   spawnOf('cheap', 'cheap'),
-  spawnOf('explicit', 'loose', 'opus'),
+  spawnOf('explicit', 'loose', { model: 'opus' }),
 ];
 const skill = (name) => ['Skill', { skill: name }];
-const familiesOf = ({ models }) =>
-  Object.fromEntries(Object.entries(models).map(([task, model]) => [task, model.split('-')[1]]));
-const ownFiles = (home) =>
-  Object.entries(home.snapshot()).filter(
-    ([name]) => /settings|^code|\/agents\/|\.jsonl$|hook-ran/.test(name) && !name.startsWith('.cache'),
-  );
+const familiesOf = ({ subagents }) =>
+  Object.fromEntries(Object.entries(subagents).map(([task, [{ model }]]) => [task, model.split('-')[1]]));
 
 async function recordedHome(...args) {
   const home = new RealHome();
@@ -37,7 +29,7 @@ describe('on a history that the real client wrote', () => {
     plan = home.audit();
   });
 
-  test('the plan has every kind of action, and spares what is in use', () => {
+  test('the plan has the actions on startup and subagents, and spares what is in use', () => {
     const ids = plan.actions.map(({ id }) => id);
     expect(ids).toEqual(
       expect.arrayContaining([
@@ -51,9 +43,11 @@ describe('on a history that the real client wrote', () => {
         'disable-plugin:local@market/api',
         'pin-model:loose',
         'default-model:subagents',
+        'limit-tools:loose',
+        'limit-depth:subagents',
       ]),
     );
-    expect(ids.join(' ')).not.toMatch(/:used|cheap|billing|ToolSearch/);
+    expect(ids.join(' ')).not.toMatch(/:used|model:cheap|billing|ToolSearch/);
   });
 
   test("verify agrees on each action, leaves no trace, and never reaches the user's own endpoints", async () => {
@@ -76,9 +70,9 @@ describe('on a history that the real client wrote', () => {
       },
       '.claude.json': { ...JSON.parse(state), env: provider },
     });
-    const before = ownFiles(home);
+    const before = home.ownFiles();
     const { actions, predictedChars, measuredChars } = await home.verify();
-    expect([escaped, ownFiles(home)]).toEqual([0, before]);
+    expect([escaped, home.ownFiles()]).toEqual([0, before]);
     elsewhere.close();
     home.write({ '.claude/settings.json': settings, '.claude.json': state });
     expect(actions.map(({ id, measuredChars }) => [id, measuredChars])).toEqual(
@@ -106,6 +100,12 @@ describe('on a history that the real client wrote', () => {
     expect([home.read('.claude/settings.json'), (await home.peek('api')).chars]).toEqual([settings, before.api.chars]);
   });
 
+  test('verify shows where a model action moves a subagent', async () => {
+    const { actions } = await home.verify('pin-model:loose', 'default-model');
+    const model = { before: expect.stringContaining('opus'), after: expect.stringContaining('sonnet') };
+    expect(actions.map(({ subagent }) => subagent.model)).toEqual([model, model]);
+  });
+
   test('model actions move the leaks, and pins and explicit choices hold', async () => {
     expect(familiesOf(await home.peek('api', SPAWNS))).toEqual({
       loose: 'opus',
@@ -131,6 +131,7 @@ describe('on a history that the real client wrote', () => {
 
   test('new sessions show that every action worked, and a skill listed by name still runs', async () => {
     home.ok('apply', '--yes');
+    home.ok('apply', '--yes', 'limit-tools', 'limit-depth');
     await home.talk('api', [...SPAWNS, skill('unused')]);
     const { followUp, failures } = home.audit();
     expect(followUp.map(({ verdict }) => verdict)).toEqual(plan.actions.map(() => 'worked'));
@@ -153,7 +154,13 @@ test('the prediction holds while the skill listing is over its budget', async ()
     expect(Math.abs(action.predictedChars - action.measuredChars), action.id).toBeLessThan(100);
 });
 
-test.each([...CHECKED_KEYS.keys()])('an invalid %s voids a settings file, as the audit says', async (key) => {
-  const settings = { disableWorkflows: true, ...key.split('.').reduceRight((value, step) => ({ [step]: value }), 1.5) };
-  expect((await new RealHome().write({ '.claude/settings.json': settings }).peek('api')).tools).toContain('Workflow');
-});
+test.concurrent.each([...CHECKED_KEYS.keys()])(
+  'an invalid %s voids a settings file, as the audit says',
+  async (key) => {
+    const settings = {
+      disableWorkflows: true,
+      ...key.split('.').reduceRight((value, step) => ({ [step]: value }), 1.5),
+    };
+    expect((await new RealHome().write({ '.claude/settings.json': settings }).peek('api')).tools).toContain('Workflow');
+  },
+);

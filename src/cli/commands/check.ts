@@ -49,7 +49,9 @@ function describe(result: Check): string[] {
           '',
           `A headless session in ${project} starts at about ${number(startupTokens)} tokens on ${model}, estimated from its characters. No hook ran.`,
           ...(unapprovedServers.length > 0
-            ? [`Left out, because you have not approved them: the servers ${list(unapprovedServers, 12)}.`]
+            ? [
+                `MCP servers that you have not approved were not started, and are not counted: ${list(unapprovedServers, 12)}.`,
+              ]
             : []),
         ];
   return [
