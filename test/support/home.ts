@@ -144,15 +144,17 @@ export function totalsOf({
     usage,
     tools,
     subagents,
-    hooks,
+    hooks: hooks.map(withoutPlace),
     time,
-    sessions,
+    sessions: sessions.map(withoutPlace),
     startup,
     windows,
     failures: failures.map(({ tool, cause, count }) => [tool, cause, count]),
     habits: habits.map(({ habit, times }) => [habit, times]),
   };
 }
+
+const withoutPlace = ({ file: _file, line: _line, gone: _gone, ...figures }) => figures;
 
 /** A session that goes on from a copy of another, as `--fork-session` writes it. */
 export function forkOf(origin, sessionId) {
