@@ -3,7 +3,7 @@ import type { ChartSpec, CurveSpec } from '../src/report/chart.ts';
 import { printable } from '../src/support/format.ts';
 import { COMPACT, LEGEND } from './chart-style.ts';
 import { drawCurve } from './curve.ts';
-import { all } from './dom.ts';
+import { all, isOnShow } from './dom.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Legend, Tooltip);
 
@@ -69,7 +69,7 @@ function draw(canvas: HTMLCanvasElement): void {
 /** Draws the charts that are on show and not drawn yet. */
 export function drawCharts(): void {
   for (const canvas of all<HTMLCanvasElement>('canvas[data-chart]')) {
-    if (!canvas.closest('[hidden], details:not([open])') && !Chart.getChart(canvas)) draw(canvas);
+    if (isOnShow(canvas) && !Chart.getChart(canvas)) draw(canvas);
   }
 }
 

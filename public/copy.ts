@@ -1,4 +1,4 @@
-import { all, create } from './dom.ts';
+import { create, newlyShown } from './dom.ts';
 
 async function copy(button: HTMLElement): Promise<void> {
   const location = button.closest<HTMLElement>('.location');
@@ -19,8 +19,10 @@ async function copy(button: HTMLElement): Promise<void> {
   }, 1500);
 }
 
-export function addCopyButtons(root: ParentNode): void {
-  for (const location of all('.location', root)) {
+const newLocations = newlyShown('.location');
+
+export function addCopyButtons(): void {
+  for (const location of newLocations()) {
     const button = create('button', { type: 'button', textContent: 'Copy', ariaLabel: `Copy ${location.title}` });
     button.dataset.copy = '';
     location.append(button);

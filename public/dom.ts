@@ -2,6 +2,18 @@ export function all<Found extends Element = HTMLElement>(selector: string, root:
   return [...root.querySelectorAll<Found>(selector)];
 }
 
+export const isOnShow = (element: Element): boolean => !element.closest('details:not([open])');
+
+/** Gives each match once, when it is first on show. A large report has thousands in folds that nobody opens. */
+export function newlyShown(selector: string): () => HTMLElement[] {
+  const seen = new WeakSet<Element>();
+  return () => {
+    const found = all(selector).filter((element) => !seen.has(element) && isOnShow(element));
+    for (const element of found) seen.add(element);
+    return found;
+  };
+}
+
 export function setText(element: Element | null | undefined, text: string): void {
   if (element) element.textContent = text;
 }

@@ -4,8 +4,6 @@ import { all } from './dom.ts';
 function reveal(hash: string): void {
   const target = document.getElementById(hash.slice(1));
   for (let fold = target?.closest('details'); fold; fold = fold.parentElement?.closest('details')) fold.open = true;
-  // A row beyond the tenth is folded away too.
-  if (target?.offsetParent === null) target.closest('.table')?.querySelector<HTMLElement>('.fold')?.click();
   target?.scrollIntoView();
 }
 

@@ -1,5 +1,5 @@
 import { number } from '../src/support/format.ts';
-import { all, create, matchesAll } from './dom.ts';
+import { all, create, matchesAll, newlyShown } from './dom.ts';
 
 function orderOf(row: HTMLTableRowElement, column: number): number | string {
   const cell = row.cells[column];
@@ -70,8 +70,10 @@ function addFilterAndFold(block: HTMLElement, rows: HTMLElement[]): void {
   show();
 }
 
-export function enhanceTables(root: ParentNode): void {
-  for (const block of all('.table', root)) {
+const newTables = newlyShown('.table');
+
+export function enhanceTables(): void {
+  for (const block of newTables()) {
     const rows = all('tbody tr, .sessions > details', block);
     const table = block.querySelector('table');
     if (table && rows.length > 1) makeSortable(table);
