@@ -2,8 +2,7 @@ import { firstVersionWith, SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts'
 import type { ModelNote } from '../plan/action-kind.ts';
 import { NEEDED } from '../plan/enough-history.ts';
 import type { Hold } from '../plan/removal/holds.ts';
-import { about, counted, list, usd } from '../support/format.ts';
-import { projectNamer } from '../support/project-names.ts';
+import { about, usd } from '../support/format.ts';
 
 export const HOLD_WORDING: Record<Hold, string> = {
   'too-early': `Too early: removal needs ${NEEDED.sessions} sessions over ${NEEDED.days} days, or ${NEEDED.projectSessions} sessions for one project.`,
@@ -43,8 +42,4 @@ export function tokenImpact(tokens: number): string {
 
 export function priceImpact(savedUsd: number | null): string {
   return savedUsd === null ? 'not priced' : `${usd(savedUsd)} at list price`;
-}
-
-export function projectsInWords(projects: readonly string[]): string {
-  return projects.length > 3 ? counted(projects.length, 'project') : list(projects.map(projectNamer(projects)));
 }

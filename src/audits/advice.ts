@@ -12,9 +12,10 @@ import { carriedBy } from '../plan/starts.ts';
 import { planSaving } from '../plan/together.ts';
 import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
 import { counted, list, usd } from '../support/format.ts';
-import { HOLD_WORDING, priceImpact, projectsInWords, tokenImpact } from './advice-wording.ts';
+import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
+import { type ProjectName, projectsInWords } from './project-name.ts';
 
 const gathers = { plan: makePlan, planSaving, followUps };
 
@@ -96,13 +97,13 @@ const EVIDENCE_FOR: Partial<Record<string, string>> = {
   'default-model': 'subagents',
   'limit-tools': 'subagent-startup',
   'limit-depth': 'subagent-startup',
-  'compact-window': 'spend',
+  'compact-window': 'dear-sessions',
 };
 
 const ARTIFACT_SWITCH =
   'It also has a switch of its own, "enableArtifact": false in settings.json, which no other file overrides.';
 
-function findings({ decisions, trimmedTokens }: Data): Finding[] {
+function findings({ decisions, trimmedTokens }: Data, nameOf: ProjectName): Finding[] {
   // A mend is told with its fault.
   const groups = groupBy(
     decisions.filter(({ kind }) => kind !== fixSetting.name),
@@ -111,7 +112,7 @@ function findings({ decisions, trimmedTokens }: Data): Finding[] {
   return [...groups.values()].map((group): Finding => {
     const [first] = group as [Data['decisions'][number]];
     const isSingle = group.length === 1;
-    const where = isSingle && first.projects ? ` in ${projectsInWords(first.projects)}` : '';
+    const where = isSingle && first.projects ? ` in ${projectsInWords(first.projects, nameOf)}` : '';
     const common = {
       title: kindOf(first).title(isSingle ? first.target : counted(group.length, 'unused skill')) + where,
       evidence: isSingle ? first.evidence : list(group.map(({ target }) => target)),

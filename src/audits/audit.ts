@@ -1,4 +1,5 @@
 import type { Evidence, Gatherer } from '../evidence/evidence.ts';
+import type { ProjectName } from './project-name.ts';
 
 /** The results of an audit's `gathers`, under their names. */
 export type Gathered<Gathers extends Record<string, Gatherer<unknown>>> = {
@@ -88,8 +89,8 @@ export interface Audit<Data extends object> {
   gathers?: Record<string, Gatherer<unknown>>;
   /** Pure. It takes `Gathered<typeof gathers>`. */
   run(gathered: never, evidence: Evidence): Data;
-  answer(data: Data): string;
-  findings?(data: Data): Finding[];
+  answer(data: Data, nameOf: ProjectName): string;
+  findings?(data: Data, nameOf: ProjectName): Finding[];
   tables: Record<string, Table<Data>>;
 }
 

@@ -136,7 +136,7 @@ export const hooks: Audit<Data> = {
     const silent = `${counted(unobserved, 'configured hook')} left no record, which does not make ${unobserved === 1 ? 'it' : 'them'} free`;
     return `${[total('runs') > 0 && recorded, unobserved > 0 && silent].filter(Boolean).join('; ')}.`;
   },
-  findings: (data) => data.hooks.flatMap(hookFindings),
+  findings: (data, nameOf) => data.hooks.flatMap((hook) => hookFindings(hook, nameOf)),
   tables: {
     hooks: table({
       caption: 'Hooks',

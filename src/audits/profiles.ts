@@ -6,8 +6,8 @@ import { makePlan } from '../plan/plan.ts';
 import { reachIndex } from '../plan/reach.ts';
 import { count, groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
 import { counted, list } from '../support/format.ts';
-import { projectsInWords } from './advice-wording.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
+import { projectsInWords } from './project-name.ts';
 
 type Standing = 'used' | 'switch-off' | 'off' | 'unused' | 'not-loaded';
 
@@ -70,7 +70,7 @@ export const profiles: Audit<Data> = {
   isUnfiltered: true,
   gathers,
   run,
-  answer({ profiles: cells, profileTotals: { projects, withIdleItems, tooShort, folderGone } }) {
+  answer({ profiles: cells, profileTotals: { projects, withIdleItems, tooShort, folderGone } }, nameOf) {
     const namesIn = (wanted: Standing): string[] =>
       unique(cells.filter(({ state }) => state === wanted).map(({ name }) => name));
     const where = unique(cells.filter(({ state }) => state === 'switch-off').map(({ project }) => project));
@@ -78,19 +78,21 @@ export const profiles: Audit<Data> = {
       const [first, ...others] = namesIn('switch-off');
       return others.length > 0
         ? `${list(namesIn('switch-off'))} can be switched off where each has no use, in ${counted(where.length, 'project')} in all.`
-        : `${first} can be switched off in ${projectsInWords(where)}, with no use there.`;
+        : `${first} can be switched off in ${projectsInWords(where, nameOf)}, with no use there.`;
     }
     if (projects < 2) return 'Nothing: it takes two projects to compare.';
     if (tooShort === 0 && namesIn('off').length > 0)
       return `Nothing more: your settings switch ${list(namesIn('off'))} off where there was no use.`;
     if (withIdleItems === 0)
       return 'Nothing: no plugin, server or skill is known to be used in only some of the projects that load it.';
+    const some = (part: number, one: string, many: string): string =>
+      part < withIdleItems ? counted(part, one, many) : `${part > 1 ? 'each' : 'it'} ${one}`;
     const reasons = [
       tooShort > 0 &&
-        `${counted(tooShort, 'has', 'have')} under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
-      folderGone > 0 && `${counted(folderGone, 'has', 'have')} no folder here`,
+        `${some(tooShort, 'has', 'have')} under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
+      folderGone > 0 && `${some(folderGone, 'has', 'have')} no folder here`,
       tooShort + folderGone < withIdleItems &&
-        `${counted(withIdleItems - tooShort - folderGone, 'fails', 'fail')} another condition`,
+        `${some(withIdleItems - tooShort - folderGone, 'fails', 'fail')} another condition`,
     ];
     return `Nothing now. ${counted(withIdleItems, 'project loads', 'projects load')} something that only others use, but ${list(reasons.filter((reason) => reason !== false))}.`;
   },

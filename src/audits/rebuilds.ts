@@ -88,7 +88,7 @@ export const rebuilds: Audit<SpendData> = {
       sum(rows, ({ requests }) => requests),
       'rebuild',
     );
-    const lost = sum(rows, (row) => row.usd);
+    const lost = sum(data.spend.rebuilds, (row) => row.usd);
     if (!largest.usd) return `${times}, on models with no known price.`;
     return `${times} cost ${usd(lost)} extra, ${percent(largest.usd / lost)} of it ${REBUILD_CAUSES[largest.cause].when}.`;
   },

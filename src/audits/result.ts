@@ -5,6 +5,7 @@ import { editOf } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
 import { type Audit, type DataOf, type Finding, type Table, table } from './audit.ts';
 import { AUDITS } from './index.ts';
+import { projectNamesIn } from './project-name.ts';
 import { compareFindings, shareOf } from './ranking.ts';
 import { verdictLines } from './verdict.ts';
 
@@ -31,7 +32,7 @@ export const ALL_AUDITS = AUDITS as readonly unknown[] as readonly Audit<AuditDa
 
 function findingsOf(data: AuditData): AuditResult['findings'] {
   return ALL_AUDITS.flatMap((audit) =>
-    (audit.findings?.(data) ?? []).map((finding) => ({
+    (audit.findings?.(data, projectNamesIn(data)) ?? []).map((finding) => ({
       ...finding,
       section: audit.id,
       share: shareOf(finding, data.spend.usd),
@@ -82,7 +83,7 @@ export function resultOf(data: AuditData, flags: { demo: boolean; redacted: bool
     ...flags,
     verdict: verdictLines(data, findings).join(' '),
     findings,
-    answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data)])),
+    answers: Object.fromEntries(ALL_AUDITS.map((audit) => [audit.id, audit.answer(data, projectNamesIn(data))])),
     ...data,
     actions: data.actions.map((action) => {
       const edit = editOf(action);

@@ -130,7 +130,7 @@ export const serverCosts: Audit<Data> = {
   answer({ serverCosts: rows }) {
     const [top] = rows;
     if (!top) return NO_SERVERS;
-    return `The largest of ${counted(rows.length, 'server')} ${top.isOff ? 'was' : 'is'} ${top.name}, at about ${about(top.tokens)} tokens a request for ${counted(top.calls, 'call')} in ${counted(top.sessions, 'session')}${top.isOff ? '; it is switched off now' : ''}.`;
+    return `The largest of ${counted(rows.length, 'loaded server')} ${top.isOff ? 'was' : 'is'} ${top.name}, at about ${about(top.tokens)} tokens a request for ${counted(top.calls, 'call')} in ${counted(top.sessions, 'session')}${top.isOff ? '; it is switched off now' : ''}.`;
   },
   findings: (data) => [...connectorFindings(data), ...programFindings(data)],
   tables: {

@@ -129,9 +129,9 @@ export const spend: Audit<SpendData> = {
       columns: {
         name: ['Name', 'prose'],
         source: ['Source', 'source'],
-        kind: ['Part', 'text'],
         usd: ['List price', 'usd'],
         share: ['Share', 'percent'],
+        kind: ['Part', 'text'],
       },
     }),
     spendModels: table({

@@ -11,7 +11,7 @@ import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { projectStart } from '../plan/starts.ts';
 import { compareText, count, groupBy, median, ranked, sum } from '../support/collections.ts';
-import { about, baseName, iso, percent } from '../support/format.ts';
+import { about, iso, percent } from '../support/format.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { idlePluginFinding, idlePlugins, outOfReach } from './startup/left-alone.ts';
@@ -154,10 +154,10 @@ export const startup: Audit<Data> = {
   question: 'How large is the startup context in each project?',
   gathers,
   run,
-  answer: ({ startup: [lead] }) => startupAnswer(lead, lead ? `in ${baseName(lead.project)}` : 'at all'),
-  findings: ({ startup: [lead], idlePlugins: plugins, toolSearchOff: off }) => [
-    ...plugins.map((plugin) => idlePluginFinding(plugin, baseName(lead?.project ?? ''))),
-    ...(off ? [toolSearchFinding(off)] : []),
+  answer: ({ startup: [lead] }, nameOf) => startupAnswer(lead, lead ? `in ${nameOf(lead.project)}` : 'at all'),
+  findings: ({ startup: [lead], idlePlugins: plugins, toolSearchOff: off }, nameOf) => [
+    ...plugins.map((plugin) => idlePluginFinding(plugin, nameOf(lead?.project ?? ''))),
+    ...(off ? [toolSearchFinding(off, nameOf)] : []),
   ],
   tables: {
     startup: table({

@@ -98,7 +98,8 @@ function ownAgentFindings(ownAgent: Data['subagents']['ownAgent']): Finding[] {
       value: savedUsd,
       impact: priceImpact(savedUsd),
       basis: 'modelled',
-      advice: `A built-in agent cannot be given a list of tools. Write one with "tools: ${tools.join(', ')}", and say in its description that it takes file and shell work. Each of its requests is then smaller by ${spared}.`,
+      advice: `A built-in agent cannot be given a list of tools. Write one with "tools: ${tools.join(', ')}", and say in its description that it takes file and shell work. Each of its requests is then smaller by ${spared}. It lacks the built-in prompt and every other tool.`,
+      anchor: 'subagent-startup',
     },
   ];
 }

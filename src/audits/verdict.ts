@@ -1,6 +1,6 @@
 import { about, counted, list, percent, usd } from '../support/format.ts';
-import { projectNamer } from '../support/project-names.ts';
 import type { Finding } from './audit.ts';
+import { projectNamesIn } from './project-name.ts';
 import type { AuditData } from './result.ts';
 import { NOTABLE_SHARE } from './startup/left-alone.ts';
 import { unseenSentence } from './startup.ts';
@@ -55,10 +55,10 @@ export function spendGaps({ coverage }: AuditData): string | null {
 
 /** The opening sentences, a line each. */
 export function verdictLines(data: AuditData, findings: readonly Finding[]): string[] {
-  const { coverage, startup, sessions } = data;
+  const { coverage, startup } = data;
   if (coverage.sessions + coverage.requests === 0) return ['There is no session in this period.'];
   const [lead] = startup;
-  const nameOf = projectNamer(sessions.flatMap(({ project }) => project ?? []));
+  const nameOf = projectNamesIn(data);
   const size = lead
     ? `A session in ${nameOf(lead.project)} ${lead.unseenTokens > 0 ? 'started' : 'starts'} at ${about(lead.tokens)} tokens.`
     : '';

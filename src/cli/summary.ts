@@ -12,7 +12,7 @@ function nextSteps({ decisions, findings }: AuditResult, command: string): strin
   const startup = new Set(decisions.filter(({ isStartup }) => isStartup).map(({ id }) => id));
   const ranked = findings.flatMap(({ actions = [] }) => actions);
   const other = ranked.find((id) => !startup.has(id));
-  const bare = `the ${counted(startup.size, 'change')} to what a session starts with`;
+  const bare = `the ${startup.size > 1 ? counted(startup.size, 'change') : 'change'} to what a session starts with`;
   const steps = ranked.flatMap((id) => {
     if (startup.has(id)) return `${command} verify, then ${command} apply, for ${bare}`;
     return id === other ? `${command} apply ${id}, once you have read what it loses` : [];

@@ -6,4 +6,4 @@ export { barChart } from './chart.ts';
 export { LIMITS, tableClass } from './grid.ts';
 export { filesOf, namingCommand, planCommand, snippetsFor } from './selection.ts';
 export { partsGrid, startupStacks } from './views/first-request.ts';
-export { spendStacks } from './views/spend-bars.ts';
+export { spendStacks, tickedSaving } from './views/spend-bars.ts';

@@ -1,10 +1,10 @@
+import { projectNamesIn } from '../audits/project-name.ts';
 import type { AuditResult } from '../audits/result.ts';
 import { startupAnswer, unseenSentence } from '../audits/startup.ts';
 import type { Action } from '../plan/action.ts';
 import { editOf, isStartupAction } from '../plan/kinds/index.ts';
 import { groupBy, ranked, sumKnown, unique } from '../support/collections.ts';
 import { dateTime } from '../support/format.ts';
-import { projectNamer } from '../support/project-names.ts';
 import { filterOptions } from './headline.ts';
 import type { Choice, PageData, ProjectView } from './page-data.ts';
 
@@ -63,7 +63,7 @@ function noteOn({
 function projectsOf(result: AuditResult, names: Pool<string>, parts: Pool<PageData['parts'][number]>): ProjectView[] {
   const requests = new Map(result.startup.map((request) => [request.project, request]));
   const sessions = groupBy(result.sessions, ({ project }) => project ?? '(unknown)');
-  const nameOf = projectNamer(sessions.keys());
+  const nameOf = projectNamesIn(result);
   const views = unique([...requests.keys(), ...sessions.keys()]).map((project): ProjectView => {
     const request = requests.get(project);
     const own = sessions.get(project) ?? [];

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import templates from 'compiled-templates';
+import { projectNamesIn } from '../audits/project-name.ts';
 import type { AuditResult } from '../audits/result.ts';
 import { distFile } from '../support/dist-file.ts';
-import { projectNamer } from '../support/project-names.ts';
 import { rendererOf } from './engine.ts';
 import { packPageData } from './pack.ts';
 
@@ -13,7 +13,7 @@ export function renderReport(result: AuditResult, command: string): string {
     readFileSync(distFile(`public/${name}`), 'utf8'),
   ) as [string, string];
   const data = packPageData(result, command);
-  const projectName = projectNamer(data.projects.map(({ project }) => project));
+  const projectName = projectNamesIn(result);
   return rendererOf(templates, { result, data, command, projectName })('/report', {
     style,
     script,

@@ -35,6 +35,7 @@ export async function open(home, options = {}) {
     expect(noise).toEqual([]);
   });
   await page.goto(url);
+  if (options.javaScriptEnabled !== false) await drawn(page);
   return page;
 }
 

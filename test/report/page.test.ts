@@ -170,6 +170,25 @@ inChromium('the page', () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize().width);
   });
 
+  test('the compaction finding has four modelled windows, whole on a phone, and what an update gives', async () => {
+    const work = (session) => {
+      session.call('Read', {}, { result: 'x'.repeat(1_500_000) });
+      for (let request = 0; request < 100; request += 1) session.call('Bash');
+    };
+    const home = new Home().days(1, { tools: TOOLS }, work, { version: '2.1.330' });
+    const { windows, savedUsdByUpdate } = home.audit('--out', 'report.html').actions[0];
+    const page = await open(home, PHONE);
+    const compaction = finding(page, 'Compact at a window');
+    await compaction.locator('summary').click();
+    const dollars = (usd) => `$${usd.toFixed(2)}`;
+    expect(await compaction.locator('summary').innerText()).toContain(`by itself save ${dollars(savedUsdByUpdate)}`);
+    expect(await compaction.locator('h3').textContent()).toMatch(/modelled$/);
+    expect(await column(page, 'compactWindows', 1)).toEqual(['400,000', '300,000', '250,000', '200,000']);
+    expect(await column(page, 'compactWindows', 2)).toEqual(windows.map(({ savedUsd }) => dollars(savedUsd)));
+    expect(await column(page, 'compactWindows', 3)).toEqual(['1', '1', '1', '1']);
+    expect(await compaction.locator('.scroll').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+  });
+
   test('hostile names stay text, also where the browser draws them', async () => {
     const name = `<img src=x onerror=alert(1)>"'<!--<script>`;
     const tool = `</script>${name}\n\u001b[31m`;

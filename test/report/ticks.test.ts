@@ -115,6 +115,18 @@ inChromium('ticks', () => {
     expect(byHand).toEqual(new Map(written));
   });
 
+  test('an action on an agent’s file gives the lines that apply puts into its frontmatter', async () => {
+    const home = busyHome();
+    const page = await open(home);
+    await unfold(page);
+    await page.getByLabel('Include: Pin builder').check();
+    const figures = finding(page, 'Pin builder').locator('figure');
+    const lines = await copied(page, figures.first());
+    run(home, await copied(page, figures.last()));
+    expect(lines.trim()).toBe('model: sonnet');
+    expect(home.read('.claude/agents/builder.md').split('---')[1]).toContain(`\n${lines.trim()}\n`);
+  });
+
   test('a fold counts the ticks that it hides', async () => {
     const page = await open(shared);
     const skills = finding(page, 'skills by name only');
@@ -162,6 +174,19 @@ inChromium('ticks', () => {
     for (const box of await page.getByLabel(/^Include/).all()) await box.uncheck();
     expect(await totals()).toEqual([now, after, now]);
     expect(after).not.toBe(now);
+  });
+
+  test('beside the command stands what the ticks save, against the whole plan', async () => {
+    const { spend, plan, actions } = shared.audit();
+    const page = await open(shared);
+    await unfold(page);
+    const share = (usd) => `${Math.round((usd / spend.usd) * 100)}%`;
+    for (const box of await page.getByLabel(/^Include/).all()) await box.uncheck();
+    await page.getByLabel('Include: Pin builder').check();
+    const { savedUsd } = actions.find(({ kind }) => kind === 'pin-model');
+    expect(await page.textContent('#ticked-saving')).toBe(
+      `What is ticked would have saved about $${savedUsd.toFixed(2)}, ${share(savedUsd)} of the spend; the whole plan, ${share(plan.savedUsd)}.`,
+    );
   });
 
   test.each(['--demo', '--redact'])('no command of a report made with %s can touch the real setup', async (option) => {

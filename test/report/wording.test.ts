@@ -60,10 +60,10 @@ test('the profiles give the reason that holds', () => {
   home
     .days(3, loaded, (session) => session.call('Skill', { skill: 'billing' }))
     .days(3, loaded, undefined, { project: 'shop' });
-  expect(home.audit().answers.profiles).toMatch(/1 has under 10 sessions or 14 days of history\.$/);
+  expect(home.audit().answers.profiles).toMatch(/but it has under 10 sessions or 14 days of history\.$/);
   home.days(13, loaded, undefined, { project: 'shop', from: 3 });
   rmSync(home.path('code/shop'), { recursive: true });
-  expect(home.audit().answers.profiles).toMatch(/but 1 has no folder here\.$/);
+  expect(home.audit().answers.profiles).toMatch(/but it has no folder here\.$/);
 });
 
 test('what the transcripts do not record is never an all-clear', () => {
@@ -187,4 +187,19 @@ test('an all-clear says how much was looked at', () => {
     'startup-growth': expect.stringMatching(/ since 1 Nov 2026\.$/),
   });
   expect(home.write({ '.claude/settings.json': {} }).audit().answers.settings).toContain('in 1 settings file.');
+});
+
+test('a project has one name in every sentence, which tells it from its namesake', () => {
+  const home = new Home()
+    .days(2, LOADED, undefined, { project: 'old/api' })
+    .days(5, LOADED, (session) => session.hook('Stop', './check.sh', 5, FAILED), { project: 'work/api', from: 2 })
+    .write({ 'code/work/api/.claude/settings.json': hookOn('Stop', undefined, './check.sh') });
+  const { verdict, answers, findings } = home.audit();
+  for (const sentence of [verdict, answers.startup, findings[0].evidence]) expect(sentence).toContain('in api (work)');
+});
+
+test('rebuilds cost the same in their answer as among the sources', () => {
+  const { answers, spend } = new Home().audit('--demo');
+  expect(spend.rebuilds.some(({ requests, usd }) => requests === 0 && usd > 0.01)).toBe(true);
+  expect(answers.rebuilds).toContain(`$${spend.bySource.find(({ source }) => source === 'rebuilds').usd.toFixed(2)}`);
 });

@@ -6,8 +6,9 @@ import type { FirstRequest } from '../../plan/first-request.ts';
 import type { FollowUp } from '../../plan/follow-up.ts';
 import { restoresToolSearch } from '../../plan/mend-effects.ts';
 import { groupBy, sum, sumKnown } from '../../support/collections.ts';
-import { projectsInWords, tokenImpact } from '../advice-wording.ts';
+import { tokenImpact } from '../advice-wording.ts';
 import type { Finding } from '../audit.ts';
+import { type ProjectName, projectsInWords } from '../project-name.ts';
 
 const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
 
@@ -42,10 +43,13 @@ export function toolSearchOff(
   return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
 }
 
-export function toolSearchFinding({ projects, tokens, usd }: NonNullable<ReturnType<typeof toolSearchOff>>): Finding {
+export function toolSearchFinding(
+  { projects, tokens, usd }: NonNullable<ReturnType<typeof toolSearchOff>>,
+  nameOf: ProjectName,
+): Finding {
   return {
     title: 'Tool search is off',
-    evidence: `every schema is sent in full in ${projectsInWords(projects)}, where most could be sent as a name`,
+    evidence: `every schema is sent in full in ${projectsInWords(projects, nameOf)}, where most could be sent as a name`,
     unit: 'tokens',
     value: tokens,
     savedUsd: usd,

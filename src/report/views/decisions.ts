@@ -1,7 +1,8 @@
 import type { Finding } from '../../audits/audit.ts';
+import { type ProjectName, projectNamesIn } from '../../audits/project-name.ts';
 import type { AuditResult } from '../../audits/result.ts';
 import { groupBy, memoize, unique } from '../../support/collections.ts';
-import { baseName, capitalised, counted, list, usd } from '../../support/format.ts';
+import { capitalised, counted, list, usd } from '../../support/format.ts';
 import { type Grid, gridOf } from '../grid.ts';
 
 type Decision = AuditResult['decisions'][number];
@@ -18,14 +19,14 @@ function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind, basis }: Deci
 }
 
 /** Its evidence is that of the project where it saves most, and is left out where the finding has `told` it. */
-function describe(decision: Decision, told: string): string {
+function describe(decision: Decision, told: string, nameOf: ProjectName): string {
   const { evidence, projects, tools } = decision;
   const [first, ...others] = projects ?? [];
   const sentences = [
     evidence !== told && `${capitalised(evidence)}.`,
     first &&
       others.length > 0 &&
-      `It is for ${counted(others.length + 1, 'project')}; the counts of sessions and characters are those of ${baseName(first)}.`,
+      `It is for ${counted(others.length + 1, 'project')}; the counts of sessions and characters are those of ${nameOf(first)}.`,
     tools && `It keeps ${list(tools, tools.length)}.`,
     savingOf(decision),
   ];
@@ -35,10 +36,9 @@ function describe(decision: Decision, told: string): string {
 function windowsGrid(rows: NonNullable<Decision['windows']>): Grid {
   return gridOf(
     {
-      caption: 'Each window against the one in force today, modelled',
+      caption: 'Each window against today’s settings and client, modelled',
       columns: {
         window: ['Window', 'number'],
-        compactsAt: ['Compacts at', 'number'],
         savedUsd: ['Saves', 'usd'],
         addedCompactions: ['Added compactions', 'number'],
       },
@@ -56,7 +56,10 @@ export function decisionsOf(
   const decisions = actions.flatMap((id) => decisionsById(result).get(id) ?? []);
   const windows = decisions[0]?.windows;
   return {
-    lines: decisions.map((decision) => ({ id: decision.id, text: describe(decision, evidence) })),
+    lines: decisions.map((decision) => ({
+      id: decision.id,
+      text: describe(decision, evidence, projectNamesIn(result)),
+    })),
     losses: unique(decisions.map(({ loses }) => loses)),
     windows: windows && windowsGrid(windows),
   };

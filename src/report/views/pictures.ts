@@ -40,8 +40,9 @@ export function modelChart({ subagents }: AuditResult): Bars<AuditResult['subage
     label: ({ family }) => capitalised(family),
     series: {
       'File and shell work': ({ mechanical, leaks }) => mechanical - leaks,
-      'Other or unknown work': ({ runs, mechanical }) => runs - mechanical,
+      'Other work': ({ runs, mechanical, workUnknown }) => runs - mechanical - workUnknown,
       'File and shell work on an inherited top tier': ({ leaks }) => leaks,
+      Unknown: ({ workUnknown }) => workUnknown,
     },
   };
 }
@@ -81,23 +82,24 @@ export function coverageChart({
   const { sessions, subagents, requests } = coverage;
   const rows = [
     {
-      what: 'Sessions: loaded tools',
+      what: 'Loaded tools',
       all: sessions,
       estimated: coverage.sessionsFromTable,
       unknown: coverage.sessionsWithoutSchemas,
     },
-    { what: 'Subagent runs: work', all: subagents, estimated: 0, unknown: coverage.subagentsWithoutTranscript },
-    { what: 'Requests: output', all: requests, estimated: coverage.unfinishedRequests, unknown: 0 },
-    { what: 'Requests: price', all: requests, estimated: 0, unknown: coverage.unpricedRequests },
+    { what: 'Subagent work', all: subagents, estimated: 0, unknown: coverage.subagentsWithoutTranscript },
+    { what: 'Output tokens', all: requests, estimated: coverage.unfinishedRequests, unknown: 0 },
+    { what: 'Prices', all: requests, estimated: 0, unknown: coverage.unpricedRequests },
   ];
-  const percentOf = (part: number, all: number): number => Math.round((part / all) * 1000) / 10;
+  // Rounding down keeps a bar within 100.
+  const percentOf = (part: number, all: number): number => Math.floor((part / all) * 1000) / 10;
   return {
     title: 'What the transcripts record',
-    unit: 'Percent',
+    unit: 'Percent of sessions, runs or requests',
     rows: rows.filter(({ all }) => all > 0),
     label: ({ what }) => what,
     series: {
-      Known: ({ all, estimated, unknown }) => 100 - percentOf(estimated, all) - percentOf(unknown, all),
+      Known: ({ all, estimated, unknown }) => percentOf(all - estimated - unknown, all),
       'Estimated, or a lower bound': ({ all, estimated }) => percentOf(estimated, all),
       Unknown: ({ all, unknown }) => percentOf(unknown, all),
     },

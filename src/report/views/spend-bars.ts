@@ -1,7 +1,7 @@
 /* The period's spend by source, now and with the plan. The report's script runs this too. */
 import { LAYER_SOURCES, SOURCE_LABELS, type Source } from '../../ledger/sources.ts';
 import { groupBy, sum } from '../../support/collections.ts';
-import { usd } from '../../support/format.ts';
+import { percent, usd } from '../../support/format.ts';
 import type { Choice, PageData } from '../page-data.ts';
 import { type Stacks, stacksOf } from './stacks.ts';
 
@@ -34,6 +34,14 @@ export function savedTogether({ choices, spend }: PageData, chosen: readonly Cho
   const allOverlap = overlapOf(choices);
   const share = allOverlap > 0 ? overlapOf(chosen) / allOverlap : (alone(chosen) / (alone(choices) || 1)) ** 2;
   return Math.max(0, Math.min(whole, alone(chosen) - (alone(choices) - whole) * share));
+}
+
+/** Beside the command, so that the headline's share is not taken for what a part of the plan gives. */
+export function tickedSaving(data: PageData, chosen: readonly Choice[]): string {
+  const saved = savedTogether(data, chosen);
+  const share = (amount: number): string => percent(amount / sum(data.spend.bySource, (row) => row.usd));
+  const whole = chosen.length < data.choices.length ? `; the whole plan, ${share(data.spend.savedUsd ?? 0)}` : '';
+  return saved > 0 ? `What is ticked would have saved about ${usd(saved)}, ${share(saved)} of the spend${whole}.` : '';
 }
 
 /** Takes a saving off the sources that its changes reach. What a source cannot give comes off all the others. */
