@@ -35,7 +35,21 @@ export function caveatsOf(proposals: readonly Proposal[]): string[] {
 }
 
 /** Names the actions that a command with no id leaves. */
-export function hintOn({ actions }: Plan, done: 'applied' | 'measured'): string[] {
-  const decisions = unique(actions.filter((action) => !isStartupAction(action)).map(({ decision }) => decision));
-  return decisions.length > 0 ? [`These are ${done} only by id: ${list(decisions, 20)}.`] : [];
+export function hintOn({ actions, waiting }: Plan, done: 'applied' | 'measured'): string[] {
+  const line = (opening: string, left: Action[], most: number): string[] =>
+    left.length > 0
+      ? [`${opening} ${done} only by id: ${list(unique(left.map(({ decision }) => decision)), most)}.`]
+      : [];
+  return [
+    ...line(
+      'These are',
+      actions.filter((action) => !isStartupAction(action)),
+      20,
+    ),
+    ...line(
+      'These wait for more history, and are',
+      waiting.map(({ action }) => action),
+      5,
+    ),
+  ];
 }

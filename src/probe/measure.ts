@@ -1,3 +1,4 @@
+import { wireName } from '../catalog/tools.ts';
 import { sum } from '../support/collections.ts';
 import { asArray, asObject, asText, type JsonObject } from '../support/json.ts';
 import { textsOf } from '../transcript/content.ts';
@@ -18,6 +19,13 @@ export function loadedTools({ tools }: JsonObject): { name: string; chars: numbe
 
 export function messageTexts({ messages }: JsonObject): string[] {
   return asArray(messages).flatMap((message) => textsOf(asObject(message).content));
+}
+
+/** A server shows by its tools, loaded or deferred, or by its instructions. */
+export function hasServer(request: JsonObject, server: string): boolean {
+  const signs = [`mcp__${wireName(server)}__`, `\n## ${server}\n`];
+  const texts = [...loadedTools(request).map(({ name }) => name), ...textsOf(request.system), ...messageTexts(request)];
+  return texts.some((text) => signs.some((sign) => text.includes(sign)));
 }
 
 export function measure(request: JsonObject): Measurement {

@@ -85,8 +85,14 @@ export async function runTrial(
   try {
     const tried = settingsOf(edits);
     const routing = routeTo(stub.url, profile.settings, installation.stateVariables);
-    // Another base URL turns tool search off, which the user's real sessions may not have.
-    const env = { ENABLE_TOOL_SEARCH: site.toolSearch, ...asObject(tried.env), ...routing };
+    const env = {
+      // Another base URL turns tool search off, which the user's real sessions may not have.
+      ENABLE_TOOL_SEARCH: site.toolSearch,
+      // A server that is slow to start would be in some requests and not in others.
+      MCP_CONNECTION_NONBLOCKING: 'false',
+      ...asObject(tried.env),
+      ...routing,
+    };
     // Schemas differ by model. A model in settings may carry a context size that transcripts drop, so it is left to stand.
     const isModelOpen = model && !setting(profile.settings, 'model') && !variable(profile.settings, 'ANTHROPIC_MODEL');
     const code = await withJsonOptions({ agents, settings: { ...tried, ...restraintsFor(profile), env } }, (args) =>

@@ -9,6 +9,8 @@ interface Change<Value> {
 export interface Verified extends Pick<Action, 'id' | 'kind' | 'target'> {
   /** Per request. Null for an action that is not about the size of one. */
   predictedChars: number | null;
+  /** The prediction rests on a run whose schemas were not recorded. */
+  isLowerBound?: boolean;
   measuredChars: number | null;
   measurable: boolean;
   /** Why it is not. */

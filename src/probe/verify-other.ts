@@ -4,7 +4,7 @@ import { WORKFLOW_GUIDE } from '../catalog/tools.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Proposal } from '../plan/action-kind.ts';
 import { editOf } from '../plan/kinds/index.ts';
-import { leanSaving } from '../plan/subagents/lean.ts';
+import { isLowerBound, leanSaving } from '../plan/subagents/lean.ts';
 import type { Edit } from '../setup/edit.ts';
 import { allProfiles } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
@@ -46,6 +46,7 @@ const onSubagent: Probe = async ({ action, cuts }, edit, site, sample, evidence)
   if (!before || !after) return { predictedChars, reason: 'the session did not start the subagent' };
   return {
     predictedChars,
+    isLowerBound: run && cuts && isLowerBound([{ transcript: run }]),
     measuredChars: cuts ? before.chars - after.chars : null,
     subagent: {
       type: agent?.name ?? GENERAL,

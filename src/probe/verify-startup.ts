@@ -6,7 +6,7 @@ import { firstRequestOf } from '../plan/first-request.ts';
 import { editOf } from '../plan/kinds/index.ts';
 import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf } from '../plan/reach.ts';
-import { type Measurement, measure } from './measure.ts';
+import { hasServer, type Measurement, measure } from './measure.ts';
 import type { Sample } from './sites.ts';
 import { runTrial, type Site } from './trial.ts';
 import { type Verified, verified } from './verified.ts';
@@ -36,12 +36,15 @@ export async function verifyStartup(
   const predicted = (chosen: readonly Proposal[]): number => predictSaving(request, decisionsOf(chosen)).chars;
   const measureWith = async (chosen: readonly Proposal[]): Promise<Measurement> =>
     measure(await runTrial(site, { edits: chosen.map(({ action }) => editOf(action)) }));
-  const before = await measureWith([]);
+  const asItIs = await runTrial(site, {});
+  const before = measure(asItIs);
 
   function obstacleTo({ item }: Proposal): string | undefined {
     if (item?.kind === 'tool' && !before.tools.includes(item.name)) return 'a headless run lacks the tool';
-    const isUnapproved = item?.kind === 'server' && site.profile.unapprovedServers.includes(item.name);
-    return isUnapproved ? 'you have not approved the server, so it was not started' : undefined;
+    if (item?.kind !== 'server') return undefined;
+    if (site.profile.unapprovedServers.includes(item.name))
+      return 'you have not approved the server, so it was not started';
+    return hasServer(asItIs, item.name) ? undefined : 'the server did not connect';
   }
 
   const actions: Verified[] = [];

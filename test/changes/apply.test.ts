@@ -127,7 +127,7 @@ test('--except leaves out an id, a decision or a kind, also of those that are na
 
 test('what waits for more history is applied by its id alone, after a word on how little is known', () => {
   const home = new Home().days(3, { tools: { ...TOOLS, Workflow: 5000 } });
-  expect(home.ok('apply', '--yes')).toContain('too early');
+  expect(home.ok('apply', '--yes')).toMatch(/too early.*wait for more history.*by id: deny-tool:Workflow\.\n$/s);
   expect(home.run('apply', '--yes', 'deny-tool').status).toBe(2);
   expect(home.ok('apply', '--yes', 'deny-tool:Workflow')).toMatch(
     /Little is known about deny-tool:Workflow: .*17 more sessions and 12 more days.*What you lose.*Applied 1 action/s,

@@ -33,6 +33,14 @@ test('it measures the first request part by part, and --budget fails once that h
   });
 });
 
+test('it waits for a server that is slow to start', async () => {
+  const home = new RealHome();
+  const slow = { command: 'sh', args: ['-c', `sleep 3; exec node "${home.path('server.cjs')}" slow`] };
+  rmSync(home.path('.claude'), { recursive: true });
+  home.write({ '.claude.json': { mcpServers: { slow } }, 'code/api/CLAUDE.md': 'Be brief.' });
+  expect((await check(home)).stdout).toContain('server instructions');
+});
+
 test('on a machine with no config folder it starts a server only once the user has approved it', async () => {
   const home = new RealHome();
   rmSync(home.path('.claude'), { recursive: true });

@@ -39,6 +39,15 @@ test('a list saves the other tools and all listings', () => {
   expect(action.savedUsd).toBeGreaterThan(0);
 });
 
+test('where no schemas were recorded, the evidence says that it saves more than is shown', () => {
+  const home = new Home()
+    .write({ [FILE]: agentFile('worker') })
+    .days(15, EVERYTHING, runs(edits, { skills: { some: 99 } }));
+  expect(
+    [home, homeAfter(15)].map((one) => ofKind(one.audit().actions, 'limit-tools')[0].evidence.includes('saves more')),
+  ).toEqual([true, false]);
+});
+
 test('no list for an agent that has one, that is built in, or that has a run with no transcript; a young one waits', () => {
   const lost = homeAfter(15).days(1, EVERYTHING, (session) => void runs(edits)(session), { from: 15 });
   const builtIn = new Home().days(15, EVERYTHING, runs(edits, EVERYTHING, 'general-purpose'));

@@ -10,10 +10,10 @@ const tools = [{ name: 'Bash' }, { name: 'Workflow', description: 'x'.repeat(496
 fetch(settings.env.ANTHROPIC_BASE_URL + '/v1/messages?beta=true', { method: 'POST', body: JSON.stringify({ tools, messages: [{ content: 'hi' }] }) });
 `;
 
-function homeWithClient(files = {}) {
+function homeWithClient(files = {}, loaded = {}) {
   const home = new Home()
     .write({ client: CLIENT, ...files })
-    .days(20, { tools: { ...TOOLS, Workflow: 5000, AskUserQuestion: 4000 }, deferred: ['LSP'] });
+    .days(20, { tools: { ...TOOLS, Workflow: 5000, AskUserQuestion: 4000 }, deferred: ['LSP'], ...loaded });
   chmodSync(home.path('client'), 0o755);
   return home;
 }
@@ -30,6 +30,13 @@ test('it says first what it starts, measures each action, and marks a tool that 
       { target: 'AskUserQuestion', measurable: false, measuredChars: null },
     ],
   });
+});
+
+test('a server that does not connect is not measurable, and counts in no total', () => {
+  const home = homeWithClient({ '.claude.json': { mcpServers: { idle: {} } } }, { servers: { idle: 500 } });
+  expect(home.ok('verify', '--claude', './client')).toMatch(
+    /All together +5,000 +5,000.*disable-server:idle is not measurable: the server did not connect/s,
+  );
 });
 
 test("the user's base URL, cloud provider and credentials are overridden, in settings and in the environment", () => {

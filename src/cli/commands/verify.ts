@@ -30,13 +30,14 @@ function describeStartup({ actions, ...total }: Verification): string[] {
   return actions.length > 0 ? [] : ['The plan has no startup action for this project.', now];
 }
 
-function describeOther({ id, kind, reason, predictedChars, measuredChars, subagent, compaction }: Verified): string[] {
+function describeOther(one: Verified): string[] {
+  const { id, kind, reason, predictedChars, isLowerBound, measuredChars, subagent, compaction } = one;
   if (reason) return [`${id} is not measurable: ${reason}.`];
   if (isStartupAction({ kind })) return [];
   const lines = [id];
   if (measuredChars !== null)
     lines.push(
-      `  Saves ${number(measuredChars)} characters a request${predictedChars === null ? '' : `; ${number(predictedChars)} were predicted`}.`,
+      `  Saves ${number(measuredChars)} characters a request${predictedChars === null ? '' : `; ${isLowerBound ? 'at least ' : ''}${number(predictedChars)} were predicted`}.`,
     );
   if (subagent) {
     const { type, project, chars, model, tools } = subagent;

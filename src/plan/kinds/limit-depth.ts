@@ -6,12 +6,12 @@ import type { Run } from '../../evidence/runs.ts';
 import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
 import { allProfiles } from '../../setup/inventory.ts';
 import { variable } from '../../setup/settings.ts';
-import { counted, span } from '../../support/format.ts';
+import { counted } from '../../support/format.ts';
 import { type ActionKind, newAction, type Planning } from '../action-kind.ts';
 import { set } from '../edits.ts';
 import { shortfallOf } from '../enough-history.ts';
 import { isUsedInForgotten, recentOf } from '../removal/recent-use.ts';
-import { cutsOf, followUpLean, leanSaving } from '../subagents/lean.ts';
+import { cutsOf, extentOf, followUpLean, leanSaving } from '../subagents/lean.ts';
 
 const MIN_RUNS = 20;
 const keeps = (tool: string): boolean => tool !== 'Agent';
@@ -61,7 +61,7 @@ export const limitDepth: ActionKind = {
     const action = newAction(planning, {
       ...aim,
       ...saving,
-      evidence: `none of ${counted(runs.length, 'subagent run')} delegated, ${span(transcripts[0]?.startedAt ?? 0, transcripts.at(-1)?.startedAt ?? 0)}`,
+      evidence: `none of ${counted(runs.length, 'subagent run')} delegated, ${extentOf(runs)}`,
       loses: 'A subagent can no longer start subagents of its own. Sessions delegate as before.',
       basis: 'measured',
     });

@@ -1,11 +1,11 @@
 import { isRecent } from '../../evidence/history.ts';
 import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
-import { counted, span } from '../../support/format.ts';
+import { counted } from '../../support/format.ts';
 import { type ActionKind, newAction, type Planning, type Proposal } from '../action-kind.ts';
 import { set } from '../edits.ts';
 import { shortfallOf } from '../enough-history.ts';
 import { isUsedInForgotten } from '../removal/recent-use.ts';
-import { cutsOf, followUpLean, leanSaving } from '../subagents/lean.ts';
+import { cutsOf, extentOf, followUpLean, leanSaving } from '../subagents/lean.ts';
 import { type OwnAgent, ownAgents } from '../subagents/own-agents.ts';
 import { keptBy, toolListFor } from '../subagents/tool-list.ts';
 
@@ -45,7 +45,7 @@ async function proposeFor(planning: Planning, { definition, runs, aim }: OwnAgen
     ...aim,
     tools,
     ...saving,
-    evidence: `${counted(runs.length, 'run')} needed only ${counted(tools.length, 'tool')}, ${span(transcripts[0]?.startedAt ?? 0, lastAt)}`,
+    evidence: `${counted(runs.length, 'run')} needed only ${counted(tools.length, 'tool')}, ${extentOf(runs)}`,
     loses: LOSES,
     basis: 'measured',
   });

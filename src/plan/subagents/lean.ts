@@ -5,7 +5,7 @@ import { isSwitchedOff } from '../../evidence/switched-off.ts';
 import { isSchema, type Transcript } from '../../evidence/transcript.ts';
 import { missingTools } from '../../gather/missing-tools.ts';
 import { sum, sumKnown, unique } from '../../support/collections.ts';
-import { counted, list, quoted } from '../../support/format.ts';
+import { counted, list, quoted, span } from '../../support/format.ts';
 import type { Action } from '../action.ts';
 import type { Applied } from '../action-kind.ts';
 import { type Outcome, TOO_EARLY } from '../outcome.ts';
@@ -60,6 +60,17 @@ export function leanSaving(
     return price && price * (tokensByLoadout.get(run.loadout) ?? 0);
   });
   return { savedChars: saved?.chars ?? null, savedTokens: saved?.tokens ?? null, savedUsd };
+}
+
+/** Older clients record a subagent's listings, but not its schemas. */
+export function isLowerBound(runs: readonly Pick<Run, 'transcript'>[]): boolean {
+  return runs.some(({ transcript }) => transcript.loadout.schemas === null);
+}
+
+/** The end of an action's evidence: when the runs were, and whether they show all that it saves. */
+export function extentOf(runs: readonly Run[]): string {
+  const dates = span(runs[0]?.transcript.startedAt ?? 0, runs.at(-1)?.transcript.startedAt ?? 0);
+  return isLowerBound(runs) ? `${dates}; it saves more than is shown, since schemas were not always recorded` : dates;
 }
 
 /** It hurt if a later run called a tool that it had lost, and worked if the newest later one no longer loads what was cut. */

@@ -1,5 +1,5 @@
 import type { Inquiry } from '../../evidence/evidence.ts';
-import { cutsOf, leanSaving } from './lean.ts';
+import { cutsOf, isLowerBound, leanSaving } from './lean.ts';
 import { keptBy, toolListFor } from './tool-list.ts';
 
 /** Mechanical runs are worth an agent of their own from this many, if they are also this share of its runs. */
@@ -14,9 +14,7 @@ export async function ownAgentSaving(inquiry: Inquiry) {
   if (runs.length < Math.max(MUCH.runs, all.length * MUCH.share)) return null;
   const tools = await toolListFor(inquiry, runs);
   const { savedTokens, savedUsd } = leanSaving(inquiry, runs, cutsOf(keptBy(tools)));
-  // Older clients record a subagent's listings, but not its schemas.
-  const isLowerBound = runs.some(({ transcript }) => transcript.loadout.schemas === null);
   return savedTokens === 0
     ? null
-    : { runs: runs.length, ofRuns: all.length, tools, savedTokens, savedUsd, isLowerBound };
+    : { runs: runs.length, ofRuns: all.length, tools, savedTokens, savedUsd, isLowerBound: isLowerBound(runs) };
 }
