@@ -43,6 +43,7 @@ function decisionFrom(proposals: Proposal[]) {
     savedTokens,
     savedUsd: sumKnown(actions, ({ savedUsd }) => savedUsd),
     savedUsdWithHaiku: sumKnown(actions, ({ savedUsdWithHaiku }) => savedUsdWithHaiku),
+    savedUsdByUpdate: sumKnown(actions, ({ savedUsdByUpdate }) => savedUsdByUpdate ?? null),
   };
 }
 

@@ -41,7 +41,7 @@ type Data = DataOf<typeof run>;
 function usageTable(key: keyof Data, caption: string, noun: string): Table<Data> {
   return table({
     caption,
-    empty: `No ${noun} is configured or named in a transcript.`,
+    empty: `No ${noun} is configured or named in a transcript of this period.`,
     rows: (data: Data) => data[key],
     columns: {
       name: ['Name', 'text'],
@@ -68,7 +68,7 @@ export const extensions: Audit<Data> = {
       .map(([noun, rows]) => `${number(count(rows, ({ calls }) => calls > 0))} of ${counted(rows.length, noun)}`);
     return shares.length > 0
       ? `${list(shares)} had a use in this period.`
-      : 'None was found in your setup, or is named in a transcript.';
+      : 'None was found in your setup, or is named in a transcript of this period.';
   },
   tables: {
     skills: usageTable('skills', 'Skills', 'skill'),

@@ -90,7 +90,7 @@ export const profiles: Audit<Data> = {
     const reasons = [
       tooShort > 0 &&
         `${some(tooShort, 'has', 'have')} under ${NEEDED.projectSessions} sessions or ${NEEDED.days} days of history`,
-      folderGone > 0 && `${some(folderGone, 'has', 'have')} no folder here`,
+      folderGone > 0 && `${some(folderGone, 'is', 'are')} in a folder that is not here`,
       tooShort + folderGone < withIdleItems &&
         `${some(withIdleItems - tooShort - folderGone, 'fails', 'fail')} another condition`,
     ];

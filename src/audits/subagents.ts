@@ -96,7 +96,7 @@ function ownAgentFindings(ownAgent: Data['subagents']['ownAgent']): Finding[] {
       evidence: `${number(runs)} of its ${counted(ofRuns, 'run')} did only file and shell work`,
       unit: 'usd',
       value: savedUsd,
-      impact: priceImpact(savedUsd),
+      impact: `${isLowerBound && savedUsd !== null ? 'at least ' : ''}${priceImpact(savedUsd)}`,
       basis: 'modelled',
       advice: `A built-in agent cannot be given a list of tools. Write one with "tools: ${tools.join(', ')}", and say in its description that it takes file and shell work. Each of its requests is then smaller by ${spared}. It lacks the built-in prompt and every other tool.`,
       anchor: 'subagent-startup',
@@ -113,7 +113,7 @@ export const subagents: Audit<Data> = {
     const runs = sum(byFamily, (family) => family.runs);
     if (runs === 0) return NO_RUNS;
     const unjudged = sum(byFamily, (family) => family.unjudged);
-    const unknown = `${number(unjudged)} cannot be judged, since their work, their model or its cause is unknown`;
+    const unknown = `${number(unjudged)} cannot be judged, since the work, the model or its cause is unknown`;
     if (leaks.runs === 0 && unjudged > 0)
       return `Of ${counted(runs, 'run')}, ${unknown}${unjudged < runs ? '; none of the others inherited a top-tier model for file and shell work alone' : ''}.`;
     if (leaks.runs === 0)

@@ -17,11 +17,13 @@ export const unusedTools: Audit<Data> = {
       ...unused.filter(({ name }) => !isMcpTool(name)).map(({ name }) => name),
       ...(mcpTools > 0 ? [counted(mcpTools, 'MCP tool')] : []),
     ];
+    const usedOutside = unused.filter(({ lastUsed }) => lastUsed !== null).map(({ name }) => name);
+    const caution = usedOutside.length > 0 ? ` ${list(usedOutside)} had calls outside this filter.` : '';
     if (unused.length > 0)
       return `${list(names, 6)}: ${counted(
         sum(unused, ({ schemaChars }) => schemaChars),
         'character',
-      )} of schema, sent with every request of the sessions that loaded ${unused.length > 1 ? 'them' : 'it'}.`;
+      )} of schema, sent with every request of the sessions that loaded ${unused.length > 1 ? 'them' : 'it'}.${caution}`;
     if (inState(data, 'unknown').length > 0 || data.tools.every(({ loadedSessions }) => loadedSessions === 0))
       return 'It cannot be told: the transcripts of this period do not record which tools were loaded.';
     const off = inState(data, 'denied').filter(({ loadedSessions }) => loadedSessions > 0);

@@ -8,6 +8,8 @@ export const MARKS: Record<Finding['unit'], string> = { tokens: '▲', usd: '▲
 /** What a finding ranks by, then what that rests on. */
 export function sizeInWords({ share, basis, impact }: AuditResult['findings'][number]): [string, string?] {
   if (share === null) return [impact];
+  // Advice rests on all history, and a filter may leave out all that it would have reached.
+  if (share === 0) return ['none of this period’s spend'];
   return [`${percent(share)} of spend`, basis === 'modelled' ? `${impact}, modelled` : impact];
 }
 

@@ -181,7 +181,7 @@ inChromium('the page', () => {
     const compaction = finding(page, 'Compact at a window');
     await compaction.locator('summary').click();
     const dollars = (usd) => `$${usd.toFixed(2)}`;
-    expect(await compaction.locator('summary').innerText()).toContain(`by itself save ${dollars(savedUsdByUpdate)}`);
+    expect(await compaction.innerText()).toContain(`by itself have saved ${dollars(savedUsdByUpdate)}`);
     expect(await compaction.locator('h3').textContent()).toMatch(/modelled$/);
     expect(await column(page, 'compactWindows', 1)).toEqual(['400,000', '300,000', '250,000', '200,000']);
     expect(await column(page, 'compactWindows', 2)).toEqual(windows.map(({ savedUsd }) => dollars(savedUsd)));

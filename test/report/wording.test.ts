@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { ACTION_KINDS } from '../../src/plan/kinds/index.ts';
 import { Home, MODELS, skillFile, TOOLS } from '../support/home.ts';
 
 const LOADED = { tools: { ...TOOLS, Workflow: 5000, ListAgents: 2000 } };
@@ -63,7 +64,7 @@ test('the profiles give the reason that holds', () => {
   expect(home.audit().answers.profiles).toMatch(/but it has under 10 sessions or 14 days of history\.$/);
   home.days(13, loaded, undefined, { project: 'shop', from: 3 });
   rmSync(home.path('code/shop'), { recursive: true });
-  expect(home.audit().answers.profiles).toMatch(/but it has no folder here\.$/);
+  expect(home.audit().answers.profiles).toMatch(/but it is in a folder that is not here\.$/);
 });
 
 test('what the transcripts do not record is never an all-clear', () => {
@@ -202,4 +203,29 @@ test('rebuilds cost the same in their answer as among the sources', () => {
   const { answers, spend } = new Home().audit('--demo');
   expect(spend.rebuilds.some(({ requests, usd }) => requests === 0 && usd > 0.01)).toBe(true);
   expect(answers.rebuilds).toContain(`$${spend.bySource.find(({ source }) => source === 'rebuilds').usd.toFixed(2)}`);
+});
+
+test('a filter does not pass a tool off as never used, nor advice as worthless', () => {
+  const long = (session) => {
+    session.call('Workflow', {}, { result: 'x'.repeat(900_000) });
+    for (let request = 0; request < 100; request += 1) session.call('Bash');
+  };
+  const home = new Home().days(1, LOADED, long, { project: 'shop' }).days(1, LOADED, undefined, { from: 1 });
+  expect(home.audit().answers['unused-tools']).toMatch(/loaded them\.$/);
+  expect(home.audit('--project', 'api').answers['unused-tools']).toMatch(/Workflow.* had calls outside this filter\.$/);
+  expect(home.ok('--project', 'api')).toMatch(/200,000 tokens +none of this period’s spend\n/);
+});
+
+test('a saving that rests on part of a startup is told as a floor', () => {
+  const work = (session) =>
+    session.delegate({ subagent_type: 'general-purpose' }, MODELS.sonnet, (run) =>
+      run.startup({ skills: { review: 3000 } }).call('Edit'),
+    );
+  const { findings } = new Home().days(15, {}, work, { version: '2.1.196' }).audit();
+  expect(findings.find(({ title }) => title.includes('leaner')).impact).toMatch(/^at least \$/);
+});
+
+test('the docs have a heading for each kind of action', () => {
+  const docs = readFileSync('docs/findings.md', 'utf8');
+  expect(ACTION_KINDS.map(({ name }) => name).filter((name) => !docs.includes(`### \`${name}\``))).toEqual([]);
 });

@@ -20,7 +20,7 @@ function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind, basis }: Deci
 
 /** Its evidence is that of the project where it saves most, and is left out where the finding has `told` it. */
 function describe(decision: Decision, told: string, nameOf: ProjectName): string {
-  const { evidence, projects, tools } = decision;
+  const { evidence, projects, tools, savedUsdByUpdate } = decision;
   const [first, ...others] = projects ?? [];
   const sentences = [
     evidence !== told && `${capitalised(evidence)}.`,
@@ -29,6 +29,7 @@ function describe(decision: Decision, told: string, nameOf: ProjectName): string
       `It is for ${counted(others.length + 1, 'project')}; the counts of sessions and characters are those of ${nameOf(first)}.`,
     tools && `It keeps ${list(tools, tools.length)}.`,
     savingOf(decision),
+    savedUsdByUpdate && `Updating the client would by itself have saved ${usd(savedUsdByUpdate)}.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }
