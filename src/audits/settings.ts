@@ -5,7 +5,7 @@ import { makePlan } from '../plan/plan.ts';
 import { describeFault, EFFECT_WORDS, effectOf } from '../setup/faults/fault.ts';
 import { allProfiles } from '../setup/inventory.ts';
 import { count, groupBy, unique } from '../support/collections.ts';
-import { baseName, counted, list } from '../support/format.ts';
+import { counted, lastSegments, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -38,13 +38,13 @@ type Weak = Data['weakSettings'][number];
 
 function ignoredFinding({ file, line, reason, decisions }: Data['ignoredSettings'][number]): Finding {
   return {
-    title: `The client ignores ${baseName(file)}`,
+    title: `The client ignores ${lastSegments(file, 3)}`,
     evidence: `line ${line}: ${reason}`,
     unit: 'faults',
     fault: 'settings-ignored',
     value: 1,
-    impact: 'its deny rules are off',
-    advice: `Mend line ${line} of ${file}. Settings must be strict JSON, and one fault switches the whole file off.`,
+    impact: 'all of it is off',
+    advice: `Mend line ${line}. Settings must be strict JSON, and one fault switches the whole file off, with any deny rules and hooks in it.`,
     locations: { Settings: { file, line } },
     ...(decisions.length > 0 && { actions: decisions }),
   };
@@ -57,7 +57,7 @@ function weakFinding(alike: Weak[]): Finding {
   const backfires = effectOf(first) === 'backfires';
   const actions = unique(alike.flatMap(({ decision }) => decision ?? []));
   return {
-    title: `A setting ${EFFECT_WORDS[effectOf(first)]}: ${name ?? key}`,
+    title: `A setting ${EFFECT_WORDS[effectOf(first)]}: ${name ? `${name} in ${key}` : key}`,
     evidence: `in ${list(
       alike.map((fault) => fault.file ?? 'this shell’s environment'),
       2,

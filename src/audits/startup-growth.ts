@@ -7,7 +7,7 @@ import { startupCosts } from '../evidence/startup-costs.ts';
 import { isFresh, isSchema, type Loadout, type Transcript } from '../evidence/transcript.ts';
 import type { LoadedPart } from '../gather/startup-parts.ts';
 import { addTo, count, median, memoize, ranked, sum } from '../support/collections.ts';
-import { about, baseName, counted, DAY_MS, date, iso } from '../support/format.ts';
+import { about, baseName, counted, DAY_MS, date, iso, lastSegments } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -93,7 +93,7 @@ type Data = DataOf<typeof run>;
 type Grown = Data['startupGrowth']['parts'][number];
 
 function nameOf({ kind, name }: Grown): string {
-  if (FILES.includes(kind)) return name.split(/[/\\]/).slice(-2).join('/');
+  if (FILES.includes(kind)) return lastSegments(name, 2);
   if (kind === 'hook') return `The output of the ${baseName(name)} hook`;
   return kind === 'mcp-instructions' ? `The text of the ${name} server` : `The schema of ${name}`;
 }

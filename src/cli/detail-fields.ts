@@ -13,7 +13,8 @@ const HEAVY = 'tool line gone remedy';
 const DETAILS: Record<string, string> = {
   findings: 'evidence advice command fault locations basis anchor savedUsd',
   actions: `${ACTION} evidence edit settings`,
-  decisions: 'kind target isStartup projects isUsedElsewhere loses savedChars savedUsdWithHaiku tools windows',
+  decisions:
+    'kind target isStartup projects isUsedElsewhere loses savedChars savedUsdWithHaiku savedUsdByUpdate tools windows',
   waiting: `${ACTION} kind target file isStartup lacks`,
   held: 'owner plugin reason',
   followUp: `${FOLLOW_UP} predictedTokens`,

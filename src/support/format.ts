@@ -84,6 +84,11 @@ export function quoted(name: string): string {
   return `“${name.replaceAll('”', '"')}”`;
 }
 
+/** The end of a path, where its last segment alone would not tell which file is meant. */
+export function lastSegments(path: string, count: number): string {
+  return path.split(/[/\\]/).slice(-count).join('/');
+}
+
 /** The last segment of a path from any system. */
 export function baseName(path: string): string {
   return path.split(/[/\\]/).findLast(Boolean) ?? path;

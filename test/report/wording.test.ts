@@ -225,6 +225,19 @@ test('a saving that rests on part of a startup is told as a floor', () => {
   expect(findings.find(({ title }) => title.includes('leaner')).impact).toMatch(/^at least \$/);
 });
 
+test('a fault in the settings says which file and key it is in, as they are spelt', () => {
+  const home = new Home().days(1, LOADED).write({
+    '.claude/settings.json': { env: { ENABLE_TOOL_SEARCH: 'auto' }, permissions: { deny: ['workflow'] } },
+    'code/api/.claude/settings.json': '{ "model": "opus", }',
+  });
+  expect(home.audit('--out', 'report.html').findings.map(({ title }) => title)).toEqual([
+    'The client ignores api/.claude/settings.json',
+    'A setting backfires: env.ENABLE_TOOL_SEARCH',
+    'A setting does nothing: workflow in permissions.deny',
+  ]);
+  expect(home.read('report.html')).not.toContain('Env.ENABLE');
+});
+
 test('the docs have a heading for each kind of action', () => {
   const docs = readFileSync('docs/findings.md', 'utf8');
   expect(ACTION_KINDS.map(({ name }) => name).filter((name) => !docs.includes(`### \`${name}\``))).toEqual([]);

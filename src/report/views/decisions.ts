@@ -1,6 +1,7 @@
 import type { Finding } from '../../audits/audit.ts';
 import { type ProjectName, projectNamesIn } from '../../audits/project-name.ts';
 import type { AuditResult } from '../../audits/result.ts';
+import { fixSetting } from '../../plan/kinds/fix-setting.ts';
 import { groupBy, memoize, unique } from '../../support/collections.ts';
 import { capitalised, counted, list, usd } from '../../support/format.ts';
 import { type Grid, gridOf } from '../grid.ts';
@@ -20,10 +21,11 @@ function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind, basis }: Deci
 
 /** Its evidence is that of the project where it saves most, and is left out where the finding has `told` it. */
 function describe(decision: Decision, told: string, nameOf: ProjectName): string {
-  const { evidence, projects, tools, savedUsdByUpdate } = decision;
+  const { kind, evidence, projects, tools, savedUsdByUpdate } = decision;
   const [first, ...others] = projects ?? [];
   const sentences = [
-    evidence !== told && `${capitalised(evidence)}.`,
+    // A mend's evidence repeats its finding, and opens with a key that must keep its case.
+    evidence !== told && kind !== fixSetting.name && `${capitalised(evidence)}.`,
     first &&
       others.length > 0 &&
       `It is for ${counted(others.length + 1, 'project')}; the counts of sessions and characters are those of ${nameOf(first)}.`,
