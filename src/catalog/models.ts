@@ -1,6 +1,7 @@
 import models from '../../data/models.json';
 import { memoize } from '../support/collections.ts';
 import { compareVersions } from './client.ts';
+import { promptTokens, type Tokens } from './tokens.ts';
 
 export interface Model {
   /** `opus`, `sonnet`, …, or `unknown`. */
@@ -18,13 +19,7 @@ export interface Tariff {
 }
 
 /** Tokens that were billed alike. */
-export interface Billing extends Tariff {
-  input: number;
-  output: number;
-  cacheRead: number;
-  /** Both lifetimes together. */
-  cacheWrite: number;
-  cacheWrite1h: number;
+export interface Billing extends Tariff, Tokens {
   /** Web searches, which have a fee of their own. */
   searches?: number | null;
 }
@@ -35,7 +30,6 @@ export type Rates = Readonly<Record<'input' | 'cacheWrite5m' | 'cacheWrite1h' | 
 export type TextKind = 'schema' | 'prose';
 
 export const PRICES_AS_OF: string = models.asOf;
-export const WEB_SEARCH_USD: number = models.webSearchUsd;
 export const LONG_PROMPT_TOKENS: number = models.longPromptTokens;
 export const FAMILIES: readonly string[] = [
   ...new Set([...models.topTierFamilies, ...models.prices.map((price) => price.family)]),
@@ -108,18 +102,32 @@ export function ratesOf(model: Model, { fast, usOnly, longPrompt }: Tariff): Rat
   };
 }
 
+/** What a token that was not read from the cache cost: plain input and both kinds of write, as the request mixed them. */
+export function freshRate({ input, cacheWrite, cacheWrite1h }: Tokens, rates: Rates): number {
+  if (input + cacheWrite === 0) return rates.input;
+  const writes = (cacheWrite - cacheWrite1h) * rates.cacheWrite5m + cacheWrite1h * rates.cacheWrite1h;
+  return (input * rates.input + writes) / (input + cacheWrite);
+}
+
+/** The price of a request, had it sent `context` tokens and read `cacheRead` of them from the cache. */
+export function priceAt(
+  request: Omit<Billing, keyof Tariff>,
+  rates: Rates,
+  context: number,
+  cacheRead: number,
+): number {
+  return (
+    cacheRead * rates.cacheRead +
+    (context - cacheRead) * freshRate(request, rates) +
+    request.output * rates.output +
+    (request.searches ?? 0) * models.webSearchUsd
+  );
+}
+
 /** US dollars at list price, or null for a model whose price is not known. */
 export function costOf(billing: Billing, model: Model): number | null {
   const rates = ratesOf(model, billing);
-  return (
-    rates &&
-    billing.input * rates.input +
-      (billing.cacheWrite - billing.cacheWrite1h) * rates.cacheWrite5m +
-      billing.cacheWrite1h * rates.cacheWrite1h +
-      billing.cacheRead * rates.cacheRead +
-      billing.output * rates.output +
-      (billing.searches ?? 0) * WEB_SEARCH_USD
-  );
+  return rates && priceAt(billing, rates, promptTokens(billing), billing.cacheRead);
 }
 
 /** A model that cannot be read is taken to be a current one. */

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { LONG_PROMPT_TOKENS } from '../catalog/models.ts';
+import { NO_TOKENS } from '../catalog/tokens.ts';
 import type { Flag } from '../transcript/facts.ts';
 import type { Scope } from './scope.ts';
 
@@ -44,8 +45,7 @@ export async function billing({ db, shown }: Scope) {
     .where(sql<boolean>`searches > 0 and not calls.copied`)
     .groupBy(['calls.transcriptId', 'model', 'shown'])
     .execute();
-  const tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0 };
   const counts = { requests: 0, modelMs: 0, unfinished: 0, written: 0, written1h: 0, uncached: 0 };
-  const feeAlone = { side: 1, fast: 0, usOnly: 0, longPrompt: 0, ...tokens, ...counts } as const;
+  const feeAlone = { side: 1, fast: 0, usOnly: 0, longPrompt: 0, ...NO_TOKENS, ...counts } as const;
   return groups.concat(searches.map((group) => ({ ...feeAlone, ...group })));
 }

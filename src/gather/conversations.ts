@@ -1,5 +1,6 @@
 import { type Expression, type RawBuilder, sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
+import { NO_TOKENS } from '../catalog/tokens.ts';
 import { type Addition, type Call, type Conversation, conversationOf } from '../ledger/conversation.ts';
 import { type PricedRequest, priced } from '../ledger/priced-request.ts';
 import { groupBy } from '../support/collections.ts';
@@ -76,8 +77,6 @@ type AdditionTuple = [number, Addition['source'], string, number];
 function additionOf([position, source, name, chars]: AdditionTuple): Addition {
   return { position, source, name, chars };
 }
-
-const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0 };
 
 /** Every stored conversation, whatever the filter, with each of its requests priced. */
 export async function conversations({ db, shown }: Scope): Promise<Conversation[]> {

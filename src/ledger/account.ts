@@ -1,7 +1,8 @@
+import { freshRate } from '../catalog/models.ts';
 import { BySource } from './by-source.ts';
 import type { Conversation } from './conversation.ts';
 import type { Layer } from './layers.ts';
-import { freshRate, type PricedRequest } from './priced-request.ts';
+import type { PricedRequest } from './priced-request.ts';
 import { type Rebuild, rebuildsOf } from './rebuilds.ts';
 import type { Source } from './sources.ts';
 

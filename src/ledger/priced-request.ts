@@ -1,18 +1,14 @@
-import { LONG_PROMPT_TOKENS, type Model, type Rates, ratesOf, WEB_SEARCH_USD } from '../catalog/models.ts';
+import { LONG_PROMPT_TOKENS, type Model, priceAt, type Rates, ratesOf } from '../catalog/models.ts';
+import { promptTokens, type Tokens } from '../catalog/tokens.ts';
 import { memoize } from '../support/collections.ts';
-import { type Flag, type MissReason, promptTokens } from '../transcript/facts.ts';
+import type { Flag, MissReason } from '../transcript/facts.ts';
 
 /** Null is what was never recorded. */
-export interface Billed {
+export interface Billed extends Tokens {
   role: 'request' | 'side' | 'searches';
   position: number;
   at: number;
   model: Model;
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  cacheWrite1h: number;
   searches: number;
   fast: Flag;
   usOnly: Flag;
@@ -42,23 +38,6 @@ const ratesByTariff = memoize((model: Model) =>
 
 export function ratesFor({ fast, usOnly }: Billed, model: Model, context: number): Rates | null {
   return ratesByTariff(model)(fast + 2 * usOnly + (context > LONG_PROMPT_TOKENS ? 4 : 0));
-}
-
-/** What a token that was not read from the cache cost: plain input and both kinds of write, as the request mixed them. */
-export function freshRate({ input, cacheWrite, cacheWrite1h }: Billed, rates: Rates): number {
-  if (input + cacheWrite === 0) return rates.input;
-  const writes = (cacheWrite - cacheWrite1h) * rates.cacheWrite5m + cacheWrite1h * rates.cacheWrite1h;
-  return (input * rates.input + writes) / (input + cacheWrite);
-}
-
-/** The price of a request, had it sent `context` tokens and read `cacheRead` of them from the cache. */
-export function priceAt(request: Billed, rates: Rates, context: number, cacheRead: number): number {
-  return (
-    cacheRead * rates.cacheRead +
-    (context - cacheRead) * freshRate(request, rates) +
-    request.output * rates.output +
-    request.searches * WEB_SEARCH_USD
-  );
 }
 
 /** Spelt out, since an object that is spread or extended is several times slower to make and to read. */

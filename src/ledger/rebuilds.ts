@@ -1,5 +1,6 @@
+import { freshRate } from '../catalog/models.ts';
 import type { MissReason } from '../transcript/facts.ts';
-import { freshRate, type PricedRequest } from './priced-request.ts';
+import type { PricedRequest } from './priced-request.ts';
 
 export type RebuildCause = 'model-changed' | 'idle' | MissReason | 'unknown';
 

@@ -1,6 +1,7 @@
 import type { Model, Rates } from '../catalog/models.ts';
+import { freshRate, priceAt } from '../catalog/models.ts';
 import type { Conversation } from './conversation.ts';
-import { freshRate, type PricedRequest, priceAt, ratesFor } from './priced-request.ts';
+import { type PricedRequest, ratesFor } from './priced-request.ts';
 
 /** What is different in a replay. With none of these it gives the recorded spend. */
 export interface ReplayOptions {

@@ -1,5 +1,6 @@
 import type { Selectable } from 'kysely';
-import { type Fact, promptTokens } from '../transcript/facts.ts';
+import { promptTokens } from '../catalog/tokens.ts';
+import type { Fact } from '../transcript/facts.ts';
 import type { Schema, Stored, TranscriptRow } from './schema.ts';
 
 /*

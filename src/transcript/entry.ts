@@ -1,3 +1,4 @@
+import type { Tokens } from '../catalog/tokens.ts';
 import { sum } from '../support/collections.ts';
 import { asArray, asCount, asName, asObject, asText, isObject, type JsonObject } from '../support/json.ts';
 import { charsOf, countBlocks, isPicture, jsonChars, textsOf } from './content.ts';
@@ -18,12 +19,7 @@ export interface Origin {
   mcpServer: string | null;
 }
 
-export interface Usage {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  cacheWrite1h: number;
+export interface Usage extends Tokens {
   isFast: boolean;
   isUsOnly: boolean;
 }

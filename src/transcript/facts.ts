@@ -3,6 +3,8 @@
  * Times are epoch milliseconds. A fact may be reported again, under its id, as more is learnt.
  */
 
+import type { Tokens } from '../catalog/tokens.ts';
+
 /** Raise it when the reader learns new facts: files that still exist are then read again. */
 export const READER_VERSION = 2;
 
@@ -21,17 +23,12 @@ export interface Fact {
 
 export type MissReason = 'tools-changed' | 'system-changed' | 'messages-changed';
 
-export interface RequestFact extends Fact {
+export interface RequestFact extends Fact, Tokens {
   /** Orders a transcript's requests. It is their time where that rises, so it holds in a file that lost its beginning. */
   position: number;
   /** Of its first line. */
   uuid: string | null;
   model: string | null;
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  cacheWrite1h: number;
   /** Without a stop reason, `output` is a lower bound. */
   finished: Flag;
   fast: Flag;
@@ -48,14 +45,6 @@ export interface RequestFact extends Fact {
   modelMs: number;
   /** Since the transcript's previous request. */
   idleMs: number;
-}
-
-export function promptTokens({
-  input,
-  cacheRead,
-  cacheWrite,
-}: Pick<RequestFact, 'input' | 'cacheRead' | 'cacheWrite'>): number {
-  return input + cacheRead + cacheWrite;
 }
 
 export type FailureCause =

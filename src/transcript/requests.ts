@@ -1,3 +1,4 @@
+import { promptTokens } from '../catalog/tokens.ts';
 import { reportAdditions } from './additions.ts';
 import {
   addEvent,
@@ -9,7 +10,7 @@ import {
   takeTime,
 } from './conversation.ts';
 import type { Reply, Usage } from './entry.ts';
-import { type Facts, promptTokens, type RequestFact } from './facts.ts';
+import type { Facts, RequestFact } from './facts.ts';
 import { reportStrayResults } from './results.ts';
 import { asLate } from './startup.ts';
 
