@@ -46,7 +46,7 @@ function describeOther(one: Verified): string[] {
     else
       lines.push(
         `  Second request of ${type} in ${project}: ${changeIn(chars.before, chars.after)}.`,
-        `  It is left with ${list(tools, 20)}.`,
+        `  It still loads ${list(tools, 20)}.`,
       );
   }
   if (compaction) {

@@ -72,7 +72,7 @@ export function faultsInFrontmatter(file: string, kind: DefinitionKind, version:
       frontmatterField(text, 'alwaysApply') === true
     )
       return [];
-    const detail = `In ${kind === 'agent' ? 'an' : 'a'} ${kind} the key is ${meant}${WITHOUT_IT[meant] ? `; without it ${WITHOUT_IT[meant]}` : ''}.`;
+    const detail = `In ${kind === 'agent' ? 'an' : 'a'} ${kind} the key is ${meant}${WITHOUT_IT[meant] ? `; as it is, ${WITHOUT_IT[meant]}` : ''}.`;
     const isOnlySpelling = keys.filter((other) => meantKey(kind, other) === meant).length === 1;
     const isCertain = isOnlySpelling && isSafeToRename(text, key, meant);
     return at(key, 'misplaced-key', {
