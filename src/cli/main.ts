@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { errorCode, errorMessage, UsageError, UserError } from '../support/errors.ts';
 import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
+import { inFittingNode } from './other-node.ts';
 import { notice, print } from './terminal.ts';
 
 const EXAMPLES = `
@@ -125,12 +126,6 @@ process.stdout.once('error', (error) => {
   process.exitCode ||= 1;
 });
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-program
-  .parseAsync()
-  .catch(async (error: unknown) => {
-    if (errorCode(error) !== 'ERR_DLOPEN_FAILED') throw error;
-    process.exitCode = (await import('./other-node.ts')).rerunInFittingNode();
-  })
-  .catch((error: unknown) => {
-    process.exitCode = exitCodeFor(error) || process.exitCode;
-  });
+inFittingNode(() => program.parseAsync()).catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error) || process.exitCode;
+});
