@@ -38,6 +38,7 @@ export function barChart<Row>({
   if (rows.length * stacked.length < 2) return null;
   return {
     spec: { unit, upright, labels: rows.map(label), series: stacked },
-    height: upright ? 240 : 64 + rows.length * 24 + (stacked.length > 1 ? 36 : 0),
+    // On a phone, a legend may need a line for each series.
+    height: upright ? 240 : 64 + rows.length * 24 + (stacked.length > 1 ? stacked.length * 18 : 0),
   };
 }
