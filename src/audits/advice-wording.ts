@@ -22,6 +22,7 @@ export const HOLD_WORDING: Record<Hold, string> = {
   'old-client': `Shortening a skill needs client ${firstVersionWith('skillOverrides')} or later.`,
   'over-budget': 'The skill listing is over its budget, so other descriptions would take the room.',
   kept: 'You chose to keep it.',
+  'unknown-runs': 'Recent subagent runs have no transcript, and a use may be in them.',
   'incomplete-scan': 'Withheld: part of the history or setup could not be read, and a use may be in it.',
   'no-schemas': 'Withheld: the newest sessions record no tool schemas in a form that this version knows.',
   'no-startup-records': 'Withheld: the newest sessions have no startup records in a form that this version knows.',

@@ -68,6 +68,7 @@ function run(gathered: Gathered<typeof gathers>, context: Evidence) {
       sessionsFromTable: count(sessions, ({ loadout }) => loadout.schemas === 'table'),
       sessionsWithoutSchemas: count(sessions, ({ loadout }) => loadout.schemas === null),
       unfinishedRequests: total('unfinished'),
+      requestsFromFormat1: total('unsized'),
       unpricedRequests: sum(requests, (group) => (listPrice([group]) === null ? group.requests : 0)),
       pricesAsOf: PRICES_AS_OF,
       drift: driftIn(history.sessions.filter(context.isOrdinary)),

@@ -2,7 +2,7 @@ import type { Evidence } from '../evidence/evidence.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { habitCounts } from '../gather/habit-counts.ts';
-import { spawnFiles } from '../gather/spawn-files.ts';
+import { transcriptFiles } from '../gather/transcript-files.ts';
 import { groupBy, ranked, sum } from '../support/collections.ts';
 import { counted } from '../support/format.ts';
 import type { Habit } from '../transcript/facts.ts';
@@ -61,15 +61,15 @@ function fanOuts(runs: readonly Transcript[]): Transcript[] {
   });
 }
 
-const gathers = { habitCounts, callTotals, spawnFiles };
+const gathers = { habitCounts, callTotals, transcriptFiles };
 
 function run(gathered: Gathered<typeof gathers>, { history }: Evidence) {
   const bursts = fanOuts(history.shown.runs);
   const examples = bursts
     .toSorted((a, b) => a.startedAt - b.startedAt)
     .flatMap(({ spawn }) => {
-      const file = gathered.spawnFiles.get(spawn?.fileId ?? 0);
-      return file ? { ...file, line: spawn?.line ?? null } : [];
+      const place = gathered.transcriptFiles.withId(spawn?.fileId);
+      return place.file ? { ...place, line: spawn?.line ?? null } : [];
     });
   const fanOut = {
     habit: 'fan-out' as const,

@@ -49,6 +49,8 @@ export function spendGaps({ coverage }: AuditData): string | null {
     unpriced > 0 && `${counted(unpriced, 'request')} with no known price`,
     lost > 0 && `${counted(lost, 'subagent run')} with no transcript`,
     unfinished > 0 && `some output of ${counted(unfinished, 'request')} with no recorded end`,
+    coverage.requestsFromFormat1 > 0 &&
+      `any search fees of ${counted(coverage.requestsFromFormat1, 'request')} that only version 0.1.0 has read`,
   ].filter((gap) => gap !== false);
   return gaps.length > 0 ? `The total leaves out ${list(gaps)}.` : null;
 }

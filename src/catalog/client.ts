@@ -33,6 +33,15 @@ export function compareVersions(a: string, b: string): number {
   return versionOrder(a) - versionOrder(b);
 }
 
+export function highestVersion(versions: readonly (string | null)[]): string | null {
+  return (
+    versions
+      .filter((version) => version !== null)
+      .sort(compareVersions)
+      .at(-1) ?? null
+  );
+}
+
 export function firstVersionWith(feature: Feature): string {
   return client.since[feature];
 }

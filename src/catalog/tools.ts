@@ -37,9 +37,9 @@ export function presentName(tool: string): string {
   return RENAMED.get(tool) ?? tool;
 }
 
-/** The tool that an entry such as `Bash(git add *)` gives. */
+/** The tool that an entry such as `Bash(git add *)` gives. `mcp__wiki__*` gives `mcp__wiki`, a whole server. */
 export function toolIn(entry: string): string {
-  return presentName(entry.replace(/\(.*/s, ''));
+  return presentName(entry.replace(/\(.*|__\*?$/s, ''));
 }
 
 const BY_LOWER_CASE = new Map([...BUILT_IN_TOOLS.keys()].map((tool) => [tool.toLowerCase(), tool]));

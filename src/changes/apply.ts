@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Action } from '../plan/action.ts';
+import { slotOf } from '../plan/edits.ts';
 import { editOf } from '../plan/kinds/index.ts';
 import type { Edit } from '../setup/edit.ts';
 import { managedDir } from '../setup/locations.ts';
@@ -32,7 +33,7 @@ function editsWantedBy(actions: readonly Action[], model: string): (Edit & { by:
   const wanted = new Map<string, Edit & { by: string[] }>();
   for (const action of actions) {
     const edit = editOf(action, model);
-    const key = JSON.stringify([edit.path, edit.append && edit.value]);
+    const key = slotOf(edit);
     wanted.set(key, { ...edit, by: [...(wanted.get(key)?.by ?? []), action.id] });
   }
   return [...wanted.values()].sort((a, b) => compareText(a.path.join(), b.path.join()));

@@ -1,6 +1,13 @@
 import { parseDocument } from 'yaml';
 import type { Edit } from '../setup/edit.ts';
-import { type FieldSource, FRONTMATTER, findField, frontmatterField, frontmatterOf } from '../setup/frontmatter.ts';
+import {
+  type FieldSource,
+  FRONTMATTER,
+  findField,
+  frontmatterField,
+  frontmatterOf,
+  listField,
+} from '../setup/frontmatter.ts';
 import { lineAt } from '../setup/settings-syntax.ts';
 import type { Editor, EditStep, MadeEdit } from './editor.ts';
 import { lineEndingOf, type Splice, type Step, spliceOf } from './splice.ts';
@@ -46,17 +53,10 @@ function removal(text: string, field: FieldSource): Splice {
   return spliceOf(text, field.offset - (text[field.offset - 2] === '\r' ? 2 : 1), endOf(field));
 }
 
-/** Where each line ends that a field can follow: the opening fence, and every line before a field or the closing fence. */
-function slotsIn(text: string): number[] {
-  const { fence, fields, indent } = frontmatterOf(text);
-  const block = `${fence}${fields}---`;
-  return [...block.matchAll(new RegExp(String.raw`\r?\n(?=${indent}[^\s-]|---$)`, 'g'))].map(({ index }) => index);
-}
-
 /** A new field goes after `name`, or first. */
 function insertion(text: string, line: string): Splice {
   const name = findField(text, 'name');
-  const offset = name ? endOf(name) : (slotsIn(text)[0] ?? 0);
+  const offset = name ? endOf(name) : text.search(/\r?\n/);
   return spliceOf(text, offset, offset, `${lineEndingOf(text)}${frontmatterOf(text).indent}${line}`);
 }
 
@@ -65,30 +65,23 @@ function make(text: string, edit: Edit): EditStep | null {
   const field = findField(text, key);
   const replacing = (splice: Splice): EditStep => ({ splice, made: { ...edit, previous: splice.removed } });
   if (edit.renameTo) return field ? replacing(renaming(text, field, key, edit.renameTo)) : null;
-  if (edit.remove) {
-    if (!field) return null;
-    const { splice, made } = replacing(removal(text, field));
-    return { splice, made: { ...made, place: { index: slotsIn(text).indexOf(splice.offset), twins: 0 } } };
-  }
   if (!field) return { splice: insertion(text, `${key}: ${sourceFor(edit)}`), made: { ...edit, previous: null } };
   return frontmatterField(text, key) === wantedBy(edit) ? null : replacing(replacement(text, field, sourceFor(edit)));
 }
 
 function takeBack(text: string, made: MadeEdit): Step | null {
-  const { previous, renameTo, place } = made;
+  const { previous, renameTo } = made;
   const key = keyOf(made);
   const field = findField(text, key);
   if (renameTo) {
     const renamed = findField(text, renameTo);
     return renamed && !field ? { splice: renaming(text, renamed, renameTo, key) } : null;
   }
-  if (place) {
-    const offset = slotsIn(text)
-      .slice(0, place.index + 1)
-      .at(-1);
-    return field || offset === undefined ? null : { splice: spliceOf(text, offset, offset, previous ?? '') };
-  }
-  if (!field || frontmatterField(text, key) !== wantedBy(made)) return null;
+  // A list that the user has added to or taken from is still the one that we wrote.
+  const written = String(wantedBy(made)).split(', ');
+  const isOurs =
+    frontmatterField(text, key) === wantedBy(made) || listField(text, key)?.some((one) => written.includes(one));
+  if (!field || !isOurs) return null;
   if (previous === null) return { splice: removal(text, field) };
   const isWord = WORD.test(previous);
   return {
@@ -114,7 +107,6 @@ export const frontmatterEditor: Editor = {
   hunkOf(made) {
     const [key, under] = [keyOf(made), 'frontmatter'];
     if (made.renameTo) return { under, removed: `${key}: …`, inserted: `${made.renameTo}: …` };
-    if (made.remove) return { under, removed: made.previous?.trim() ?? null, inserted: null };
     return {
       under,
       removed: made.previous && `${key}: ${made.previous.trim()}`,

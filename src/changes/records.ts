@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Action } from '../plan/action.ts';
+import { slotOf } from '../plan/edits.ts';
 import { editOf } from '../plan/kinds/index.ts';
 import type { Database } from '../store/database.ts';
 import { applies, type Unsettled } from '../store/decisions.ts';
@@ -39,10 +40,7 @@ export interface ApplyRecord {
 /** Version 0.1.0 kept neither who wanted an edit nor the openings, only how deep each edit's path was there before. */
 function upgraded(record: FileRecord, actions: readonly Action[]): FileRecord {
   const edits = record.edits as (RecordedEdit & { existingDepth: number })[];
-  const wants = (action: Action, made: MadeEdit): boolean => {
-    const { path: steps, append, value } = editOf(action);
-    return JSON.stringify([steps, append && value]) === JSON.stringify([made.path, made.append && made.value]);
-  };
+  const wants = (action: Action, made: MadeEdit): boolean => slotOf(editOf(action)) === slotOf(made);
   const openingsOf = ({ path: steps, append, existingDepth }: (typeof edits)[number]): Opening[] =>
     (append ? steps : steps.slice(0, -1))
       .map((_, index) => ({ path: steps.slice(0, index + 1), blank: null }))

@@ -17,7 +17,7 @@ export function spliceOf(text: string, from: number, to: number, inserted = ''):
   return { offset: from, removed: text.slice(from, to), inserted };
 }
 
-export function applySplice(text: string, { offset, removed, inserted }: Splice): string {
+function applySplice(text: string, { offset, removed, inserted }: Splice): string {
   return text.slice(0, offset) + inserted + text.slice(offset + removed.length);
 }
 

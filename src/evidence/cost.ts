@@ -21,7 +21,9 @@ function prefixCost(group: RequestGroup): number | null {
   return group.side ? null : costOf({ ...group, ...tokens }, parseModel(group.model));
 }
 
-const tokenPriceIn = memoize(({ shownRequests }: Transcript) => sumKnown(shownRequests, prefixCost));
+export const tokenPriceIn: (transcript: Transcript) => number | null = memoize(({ shownRequests }: Transcript) =>
+  sumKnown(shownRequests, prefixCost),
+);
 
 /** What one token of startup context cost in these transcripts: read from the cache, or written where it was cold. */
 export function startupTokenPrice(transcripts: readonly Transcript[]): number | null {

@@ -39,6 +39,8 @@ export interface Item extends Ownership {
   /** Those that have it, if only by name, and those that have it in full. */
   loadouts: Set<Loadout>;
   loadoutsInFull: Set<Loadout>;
+  /** The characters that it takes in each. */
+  charsIn: Map<Loadout, number>;
   /** The largest that any one part of it has been. */
   largestChars: number;
   /** The projects in which it has ever been loaded. */
@@ -72,7 +74,7 @@ export class Items {
 
   constructor(installations: readonly Installation[], transcriptsByLoadout: ReadonlyMap<Loadout, Transcript[]>) {
     const plugins = installations.flatMap((installation) => installation.plugins);
-    this.pluginKeys = new Map(plugins.map(({ name, key }) => [name, key]));
+    this.pluginKeys = new Map(plugins.toReversed().map(({ name, key }) => [name, key]));
     for (const { key } of plugins) this.get('plugin', key, { owner: 'user', plugin: null });
     for (const { skills, agents, servers } of installations.flatMap(allProfiles)) {
       for (const skill of skills) {
@@ -110,6 +112,7 @@ export class Items {
       possibleUses: [],
       loadouts: new Set(),
       loadoutsInFull: new Set(),
+      charsIn: new Map(),
       largestChars: 0,
       projects: new Set(),
       lineage: [],
@@ -157,6 +160,7 @@ export class Items {
     for (const part of loadout.parts) {
       for (const item of this.ofPart(part)?.lineage ?? []) {
         if (part.kind !== 'deferred' || item.kind !== 'tool') item.loadoutsInFull.add(loadout);
+        item.charsIn.set(loadout, (item.charsIn.get(loadout) ?? 0) + part.chars);
         item.largestChars = Math.max(item.largestChars, part.chars);
         if (item.loadouts.has(loadout)) continue;
         item.loadouts.add(loadout);

@@ -1,3 +1,4 @@
+import { compareVersions } from '../catalog/client.ts';
 import type { Profile } from '../setup/inventory.ts';
 import { count, memoize } from '../support/collections.ts';
 import type { Item, Items } from './items.ts';
@@ -11,7 +12,8 @@ const CONFIGURED = new Set(['user', 'project', 'plugin', 'managed']);
 
 /**
  * The sessions that say nothing about what is usually loaded. One kind lacks tools that every plain session has. The other
- * lacks something that the session before it had and that no setting explains, and is believed once the next one agrees.
+ * has an older client than the session before it, or lacks something that it had and that no setting explains, and is
+ * believed once the next one agrees.
  */
 export function oddSessions(
   sessions: readonly Transcript[],
@@ -44,6 +46,12 @@ export function oddSessions(
     return lost(before.loadout)(session.loadout).some((item) => isExpected(item) && isOn(item, session));
   }
 
+  /** A script may bring a client of its own, and an older client may record less. */
+  function stepsBack(session: Transcript, before: Transcript): boolean {
+    const isOlder = compareVersions(session.version ?? '', before.version ?? '') < 0;
+    return isOlder && (isHeadless(session) || session.loadout.schemas !== before.loadout.schemas);
+  }
+
   const odd = new Set<Transcript>();
   const lastIn = new Map<string | null, Transcript>();
   let last: Transcript | undefined;
@@ -53,7 +61,7 @@ export function oddSessions(
       continue;
     }
     const before = lastIn.get(session.project) ?? last;
-    if (before && dropsSomething(session, before)) odd.add(session);
+    if ((last && stepsBack(session, last)) || (before && dropsSomething(session, before))) odd.add(session);
     lastIn.set(session.project, session);
     last = session;
   }

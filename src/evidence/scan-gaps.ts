@@ -1,9 +1,22 @@
-import { count, memoize, sum } from '../support/collections.ts';
+import { count, memoize, sum, unique } from '../support/collections.ts';
 import type { Evidence } from './evidence.ts';
 import { isRecent } from './history.ts';
+import type { Transcript } from './transcript.ts';
 
-/** Damaged lines, as a share of requests, from which a missed use becomes likely. */
-const TOLERATED_DAMAGE = 0.01;
+/** A few gaps must not swing the advice. Beyond these, a missed use becomes likely. */
+const TOLERATED = { count: 2, share: 0.01 };
+
+const isMany = (gaps: number, of: number): boolean => gaps > Math.max(TOLERATED.count, of * TOLERATED.share);
+
+/** Whether too many of these recent sessions have a run that is known only from its result. */
+export function lacksManyRuns({ history }: Evidence, transcripts: readonly Transcript[]): boolean {
+  const recent = transcripts.filter(({ endedAt }) => isRecent(history, endedAt));
+  const lacking = unique(recent.filter(({ resultOnly }) => resultOnly).map(({ session }) => session));
+  return isMany(
+    lacking.length,
+    count(recent, ({ kind }) => kind === 'session'),
+  );
+}
 
 /** Whether the one use of something may be in what could not be read. A file that has been removed holds nothing back. */
 export const isScanIncomplete: (evidence: Evidence) => boolean = memoize(
@@ -13,8 +26,11 @@ export const isScanIncomplete: (evidence: Evidence) => boolean = memoize(
       ({ file, kind, endedAt }) => kind !== 'unfinished' && scan.files.has(file) && isRecent(history, endedAt ?? 0),
     );
     const requests = sum(history.transcripts, (transcript) => sum(transcript.requests, (group) => group.requests));
+    const wholeFiles = unique(damage.filter(({ endedAt }) => endedAt === null).map(({ file }) => file));
     return (
-      count(damage, ({ kind }) => kind !== 'damaged') > 0 || damage.length > Math.max(2, requests * TOLERATED_DAMAGE)
+      damage.some(({ kind }) => kind !== 'damaged') ||
+      isMany(damage.length, requests) ||
+      isMany(wholeFiles.length, scan.files.size)
     );
   },
 );

@@ -25,6 +25,8 @@ export async function billing({ db, shown }: Scope) {
       total('cacheWrite1h'),
       total('modelMs'),
       total('unfinished', 'not finished'),
+      // Format 1 stored neither sizes nor search fees.
+      total('unsized', 'textChars is null'),
       // Requests that found nothing in the cache paid for their prefix in one of three ways.
       total('written', 'cacheRead = 0 and cacheWrite > 0'),
       total('written1h', 'cacheRead = 0 and cacheWrite1h > 0'),
@@ -45,7 +47,7 @@ export async function billing({ db, shown }: Scope) {
     .where(sql<boolean>`searches > 0 and not calls.copied`)
     .groupBy(['calls.transcriptId', 'model', 'shown'])
     .execute();
-  const counts = { requests: 0, modelMs: 0, unfinished: 0, written: 0, written1h: 0, uncached: 0 };
+  const counts = { requests: 0, modelMs: 0, unfinished: 0, unsized: 0, written: 0, written1h: 0, uncached: 0 };
   const feeAlone = { side: 1, fast: 0, usOnly: 0, longPrompt: 0, ...NO_TOKENS, ...counts } as const;
   return groups.concat(searches.map((group) => ({ ...feeAlone, ...group })));
 }

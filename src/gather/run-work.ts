@@ -19,7 +19,7 @@ export function runWork({ db }: Scope) {
       'run.id',
       sql<number>`count(*) filter (where not ${isPlumbing})`.as('calls'),
       sql<number>`count(*) filter (where tool in ${toolsFor('read', 'edit', 'shell')})`.as('fileAndShellCalls'),
-      sql<number>`count(*) filter (where tool in ${toolsFor('edit')}) + ${shellEdits}`.as('edits'),
+      sql<number>`count(*) filter (where tool in ${toolsFor('edit')} and failure is null) + ${shellEdits}`.as('edits'),
       sql<number>`count(*) filter (where tool = 'Agent' and failure is null)`.as('delegations'),
       sql<number>`max(coalesce(${lastReply}, 0), coalesce(max(inputChars) filter (where ${isPlumbing}), 0))`.as(
         'answerChars',

@@ -41,7 +41,8 @@ export async function pendingFinder(
   return (file) => {
     const { path, size, hasMeta } = file;
     const stamp = stamps.get(path);
-    if (stamp === stampOf(file) || forgotten('file', path)) return undefined;
+    if (stamp === stampOf(file) || forgotten('file', path) || forgotten('empty-file', `${path} ${stampOf(file)}`))
+      return undefined;
     // A file that changed without growing was edited in place.
     const grew = stamp !== undefined && size > sizeIn(stamp);
     const checkpoint = (grew && findCheckpoint.get(path)) || null;

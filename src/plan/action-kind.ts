@@ -56,7 +56,7 @@ export interface Planning {
   evidence: Inquiry;
   installation: Installation;
   destinations: Destinations;
-  /** Its subagent runs, and the client version of its newest ordinary session. */
+  /** Its subagent runs, and today's client version. */
   runs: Run[];
   version: string | null;
   /** What the kinds before this one have proposed. */

@@ -1,18 +1,31 @@
-import { compactsAt, contextWindow } from '../catalog/compaction.ts';
+import { highestVersion } from '../catalog/client.ts';
+import { contextWindow } from '../catalog/compaction.ts';
 import type { Model } from '../catalog/models.ts';
 import type { Evidence } from '../evidence/evidence.ts';
+import type { Transcript } from '../evidence/transcript.ts';
 import type { ReplayOptions } from '../ledger/replay.ts';
-import { windowInForce } from '../setup/compaction.ts';
+import { windowInForce, withWindow } from '../setup/compaction.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
+import type { Settings } from '../setup/settings.ts';
 import { memoize } from '../support/collections.ts';
 
-/** The version of the newest ordinary session is the client that the user has today. */
+/** An editor's extension or a script may bring an older client of its own. */
+const SESSIONS_THAT_TELL = 3;
+
+/** The client that the user has today: the highest version among the newest ordinary sessions. */
 export const clientVersionIn = memoize(({ history, isOrdinary }: Evidence) =>
   memoize(({ configDir }: Installation): string | null => {
     const own = history.sessions.filter(({ configDirs }) => configDirs.includes(configDir));
-    return (own.findLast(isOrdinary) ?? own.at(-1))?.version ?? null;
+    const newest = (own.some(isOrdinary) ? own.filter(isOrdinary) : own).slice(-SESSIONS_THAT_TELL);
+    return highestVersion(newest.map(({ version }) => version));
   }),
 );
+
+/** A run whose agent has a window of its own follows no setting. */
+export function followsSettings({ profileOf }: Evidence, transcript: Transcript): boolean {
+  const { agentType } = transcript;
+  return agentType === null || !profileOf(transcript).agents.find(({ name }) => name === agentType)?.hasOwnWindow;
+}
 
 interface Difference {
   /** Written to the user's own settings of this installation. */
@@ -26,11 +39,11 @@ export function compactionUnder(evidence: Evidence, difference: Difference = {})
   function threshold(installation: Installation, { settings }: Profile, model: Model, limit: number): number | null {
     const { window, version = clientVersionIn(evidence)(installation) } =
       difference.installation === installation ? difference : {};
-    const { setBy, compactsAt: today } = windowInForce({ settings, version }, model, limit);
-    // A variable, a model's own entry and a project's file all beat the key in the user's settings.
-    const isOurs = !setBy || (setBy.file === installation.everywhere.file && setBy.key.length === 1);
-    if (window === undefined || today === null || !isOurs) return today;
-    return Math.min(today, compactsAt(model, version, window, limit));
+    const under = (own: Settings): number | null => windowInForce({ settings: own, version }, model, limit).compactsAt;
+    const today = under(settings);
+    return window === undefined || today === null
+      ? today
+      : Math.min(today, under(withWindow(settings, window)) ?? today);
   }
 
   const thresholds = memoize((installation: Installation) =>
@@ -40,7 +53,7 @@ export function compactionUnder(evidence: Evidence, difference: Difference = {})
   );
   return (conversation) => {
     const transcript = evidence.history.byId.get(conversation.transcriptId);
-    if (!transcript) return () => null;
+    if (!transcript || !followsSettings(evidence, transcript)) return () => null;
     const byModel = thresholds(evidence.installationOf(transcript))(evidence.profileOf(transcript));
     return memoize((model: Model) => byModel(model)(contextWindow(model, conversation.peakContext)));
   };

@@ -5,6 +5,11 @@ import { groupBy } from '../support/collections.ts';
 export const set = (value: unknown, ...path: string[]): Edit => ({ path, value, append: false });
 export const add = (value: unknown, ...path: string[]): Edit => ({ path, value, append: true });
 
+/** What an edit decides in its file. Two edits of one slot are the same, or rule each other out. */
+export function slotOf({ path, value, append, renameTo }: Edit): string {
+  return JSON.stringify([renameTo ? [renameTo] : path, append && value]);
+}
+
 /** In words, for an edit that no merging can make. */
 function byHand({ path, value, append, remove, renameTo }: Edit): string | undefined {
   if (renameTo) return `Rename the key ${path[0]} to ${renameTo}.`;

@@ -7,7 +7,8 @@ import { type Action, assignIds, decisionOf, identityOf } from './action.ts';
 import type { Advice, Held, ModelNote, Planning, Proposal } from './action-kind.ts';
 import { clientVersionIn } from './compaction.ts';
 import { Destinations } from './destinations.ts';
-import { ACTION_KINDS, isStartupAction } from './kinds/index.ts';
+import { slotOf } from './edits.ts';
+import { ACTION_KINDS, editOf, isStartupAction } from './kinds/index.ts';
 
 export interface Plan {
   /** Startup actions first, each sort by its saving. */
@@ -34,8 +35,14 @@ async function adviceFor(evidence: Inquiry, installation: Installation, kept: re
     isKept: (change) => kept.length > 0 && keptIdentities.has(identityOf(change)),
   };
   const advice: Advice[] = [];
-  for (const kind of ACTION_KINDS)
-    advice.push(await kind.propose({ ...planning, earlier: advice.flatMap(({ proposals }) => proposals) }));
+  const slotIn = ({ action }: Proposal): string => `${action.file} ${slotOf(editOf(action))}`;
+  const taken = new Set<string>();
+  for (const kind of ACTION_KINDS) {
+    const own = await kind.propose({ ...planning, earlier: advice.flatMap(({ proposals }) => proposals) });
+    const proposals = own.proposals.filter((proposal) => !taken.has(slotIn(proposal)));
+    for (const proposal of proposals) taken.add(slotIn(proposal));
+    advice.push({ ...own, proposals });
+  }
 
   const byFile = new Map(projects.map((destination) => [destination.file, destination]));
   const spendOf = memoize((file: string) => sum((byFile.get(file) ?? everywhere).transcripts, spendIn));

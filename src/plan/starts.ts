@@ -10,7 +10,7 @@ export function projectStart({ isOrdinary }: Evidence, sessions: readonly Transc
 }
 
 /** Each project's typical start in all history. */
-export const projectStarts: (evidence: Evidence) => ReadonlyMap<string | null, Start | undefined> = memoize(
+const projectStarts: (evidence: Evidence) => ReadonlyMap<string | null, Start | undefined> = memoize(
   (evidence: Evidence) =>
     new Map(
       [...groupBy(evidence.history.sessions, ({ project }) => project)].map(([project, own]) => [

@@ -5,7 +5,7 @@ import type { Profile } from './inventory.ts';
 import { decidingFile, isSwitchedOn, type Settings, setting, variable } from './settings.ts';
 import { valueAt } from './settings-schema.ts';
 
-export const WINDOW_VARIABLE = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW';
+const WINDOW_VARIABLE = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW';
 export const PERCENT_VARIABLE = 'CLAUDE_AUTOCOMPACT_PCT_OVERRIDE';
 
 export interface WindowInForce {
@@ -58,4 +58,11 @@ export function windowInForce(
   const window = Math.min(configured.window ?? Number.POSITIVE_INFINITY, contextWindow(model, largestContext));
   const share = Math.floor(((window - COMPACTION.replyReserve) * percent) / 100);
   return { ...configured, compactsAt: Math.min(share, window - COMPACTION.reserve) };
+}
+
+/** The same settings with a window in the user's own file. */
+export function withWindow(settings: Settings, window: number): Settings {
+  return settings.map((file) =>
+    file.level === 'user' ? { ...file, values: { ...file.values, autoCompactWindow: window } } : file,
+  );
 }

@@ -1,9 +1,9 @@
 import { SKILL_LISTING } from '../catalog/client.ts';
-import { BUILT_IN_TOOLS, isMcpTool, presentName } from '../catalog/tools.ts';
+import { BUILT_IN_TOOLS, isMcpTool, toolIn } from '../catalog/tools.ts';
 import { unique } from '../support/collections.ts';
 import { asArray, asName, asObject, asText } from '../support/json.ts';
 import { readTextOrNothing } from '../support/read-files.ts';
-import { FRONTMATTER, frontmatterField, listField } from './frontmatter.ts';
+import { FRONTMATTER, fieldNames, frontmatterField, listField } from './frontmatter.ts';
 import type { Located } from './layout.ts';
 
 export interface Ownership {
@@ -36,11 +36,10 @@ export interface Agent extends Ownership {
   preloads: string[];
   /** As written, such as `Read`, `Agent(scout)` or `mcp__wiki__*`. Null without a `tools:` key. */
   tools: string[] | null;
-  disallowedTools: string[];
   /** The names under `mcpServers`. */
   servers: string[];
-  /** The tools that its prompt names. */
-  mentions: string[];
+  /** It sets `autoCompactWindow` for itself. */
+  hasOwnWindow: boolean;
 }
 
 function descriptionChars(text: string): number {
@@ -74,9 +73,17 @@ export function readSkills(files: Located[], ownership: Ownership, namespace?: s
   });
 }
 
-function toolsNamedIn(prompt: string): string[] {
-  const words = unique(prompt.match(/\b(?:mcp__[\w-]+|[A-Z]\w+)/g) ?? []).map(presentName);
-  return unique(words.filter((word) => BUILT_IN_TOOLS.has(word) || isMcpTool(word)));
+/** The tools that an agent's or a skill's file asks for: in its text, or under any spelling of a key that lists them. */
+export function toolsNamedIn({ file }: Agent | Skill): string[] {
+  const text = readTextOrNothing(file) ?? '';
+  const prompt = text.replace(FRONTMATTER, '');
+  const keys = fieldNames(text).filter((key) => /^(?:allowed[-_]?)?tools$/i.test(key));
+  const words = [
+    ...keys.flatMap((key) => listField(text, key) ?? []),
+    ...(prompt.match(/\b(?:mcp__[\w-]+|[A-Z]\w+)/g) ?? []),
+    ...(/\bskill\b|`\/[\w:-]+`/.test(prompt) ? ['Skill'] : []),
+  ];
+  return unique(words.map(toolIn).filter((word) => BUILT_IN_TOOLS.has(word) || isMcpTool(word)));
 }
 
 export function readAgents(files: Located[], ownership: Ownership, namespace?: string): Agent[] {
@@ -102,9 +109,8 @@ export function readAgents(files: Located[], ownership: Ownership, namespace?: s
       saysInherit,
       preloads: listField(text, 'skills') ?? [],
       tools: listField(text, 'tools'),
-      disallowedTools: listField(text, 'disallowedTools') ?? [],
       servers,
-      mentions: toolsNamedIn(text.replace(FRONTMATTER, '')),
+      hasOwnWindow: typeof frontmatterField(text, 'autoCompactWindow') === 'number',
     };
   });
 }

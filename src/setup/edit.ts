@@ -4,7 +4,7 @@ export interface Edit {
   value: unknown;
   /** The value is a member of the list at `path`. */
   append: boolean;
-  /** Deletes the key or, with `append`, that member of its list. */
+  /** In settings, deletes the key or, with `append`, that member of its list. */
   remove?: true;
   /** Renames a frontmatter key and keeps its value. */
   renameTo?: string;

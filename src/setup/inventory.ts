@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { compareVersions } from '../catalog/client.ts';
+import { highestVersion } from '../catalog/client.ts';
 import { memoize, unique } from '../support/collections.ts';
 import { asCount, asName, asObject, asTexts, isObject, type JsonObject, parseJson } from '../support/json.ts';
 import { isFolder, readJsonOrNothing, readText } from '../support/read-files.ts';
@@ -30,6 +30,8 @@ export interface Profile {
   folders: string[];
   /** Where a change for this place alone goes. Null for a project folder that is not here. */
   file: string | null;
+  /** That of the top of its repository, which holds here too on a current client. */
+  rootFile: string | null;
   skills: Skill[];
   agents: Agent[];
   servers: Server[];
@@ -108,14 +110,12 @@ function mainAgentOf(settings: Settings, enabled: Plugin[], agents: Agent[]): st
 export function readInstallation(configDir: string, projects: ReadonlyMap<string, string | null>): Installation {
   const stateFile = clientStateFile(configDir);
   const state = readClientState(stateFile);
-  const plugins = readPlugins(configDir);
-  const newestVersion =
-    [...projects.values()]
-      .filter((version) => version !== null)
-      .sort(compareVersions)
-      .at(-1) ?? null;
+  const newestVersion = highestVersion([...projects.values()]);
   const managed = readManagedSettings(configDir, newestVersion);
   const user = readSettingsFile(path.join(configDir, 'settings.json'), 'user', newestVersion);
+  // A plugin may be installed from two marketplaces, and the names of its parts then mean the one that is on.
+  const isOn = ({ key }: Plugin): number => Number(isEnabled({ settings: [...managed, user] }, key));
+  const plugins = readPlugins(configDir).sort((a, b) => isOn(b) - isOn(a));
   const managedRoot = path.join(managedDir(), '.claude');
   const shared = {
     managedAgents: agentsIn(managedRoot, 'managed'),
@@ -134,7 +134,7 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
   const hooksOf = memoize(({ values, path, level }: SettingsFile) => hooksIn(values.hooks, path, owned(level)));
 
   function profile(
-    place: Pick<Profile, 'file' | 'version' | 'folders'>,
+    place: Pick<Profile, 'file' | 'rootFile' | 'version' | 'folders'>,
     files: string[],
     projectState: JsonObject,
   ): Profile {
@@ -165,7 +165,10 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
     };
   }
 
-  const everywhere = { ...profile({ file: null, version: newestVersion, folders: [] }, [], {}), file: user.path };
+  const everywhere = {
+    ...profile({ file: null, rootFile: null, version: newestVersion, folders: [] }, [], {}),
+    file: user.path,
+  };
   const realUserFile = realPathOf(user.path);
   const states = asObject(state?.projects);
 
@@ -180,7 +183,8 @@ export function readInstallation(configDir: string, projects: ReadonlyMap<string
     // Projects that link to one file share it, and a change for one would reach them all.
     const real = realPathOf(local);
     const [own, roots] = [project, root].map((folder) => states[folder.replaceAll('\\', '/')]);
-    return profile({ file: real === realUserFile ? null : real, version, folders }, files, asObject(own ?? roots));
+    const place = { file: real === realUserFile ? null : real, rootFile: realPathOf(localIn(root)), version, folders };
+    return profile(place, files, asObject(own ?? roots));
   }
 
   return {

@@ -1,9 +1,11 @@
+import { dirname } from 'node:path';
+import { sql } from 'kysely';
 import { digest } from '../support/digest.ts';
 import { markCopies } from './copies.ts';
 import { type Database, oneOf, type Store } from './database.ts';
 import { FACT_TABLES } from './schema.ts';
 
-type Subject = 'file' | 'session' | 'use';
+type Subject = 'file' | 'empty-file' | 'session' | 'use';
 
 const markOf = (subject: Subject, name: string): string => digest(`${subject} ${name}`);
 
@@ -23,8 +25,23 @@ function mark(db: Database, subject: Subject, name: string, at = Date.now()): Pr
     .execute();
 }
 
+/** The files beside a project's own that hold no conversation, and so belong to none. Their folder's name gives the project away. */
+async function emptyFilesOf(db: Database, project: string) {
+  const links = db
+    .selectFrom('transcriptFiles')
+    .innerJoin('conversations', 'conversations.id', 'transcriptId')
+    .select('fileId');
+  const files = db.selectFrom('files').select(['id', 'path', 'stamp']);
+  const own = await files.where('id', 'in', links.where('project', '=', project)).execute();
+  const folders = new Set(own.map(({ path }) => dirname(path)));
+  const empty = await files
+    .where('id', 'not in', links.where(sql<boolean>`(project is not null or ownsFacts)`))
+    .execute();
+  return empty.filter(({ path }) => folders.has(dirname(path)));
+}
+
 /** Deletes the files that no stored transcript is in any more. */
-async function forgetFiles(db: Database, fileIds: number[]): Promise<void> {
+async function forgetFiles(db: Database, fileIds: number[], emptyIds: readonly number[]): Promise<void> {
   const stillUsed = db.selectFrom('transcriptFiles').select('fileId');
   const files = await db
     .deleteFrom('files')
@@ -33,7 +50,7 @@ async function forgetFiles(db: Database, fileIds: number[]): Promise<void> {
     .returning(['id', 'path'])
     .execute();
   const gone = oneOf(files.map(({ id }) => id));
-  for (const { path } of files) await mark(db, 'file', path);
+  for (const { id, path } of files) if (!emptyIds.includes(id)) await mark(db, 'file', path);
   for (const table of FACT_TABLES)
     await db.updateTable(table).set({ fileId: null }).where('fileId', 'in', gone).execute();
   await db.deleteFrom('damage').where('fileId', 'in', gone).execute();
@@ -53,22 +70,25 @@ export async function forgetProject(
   const { db } = store;
   await store.write(async () => {
     for (const [item, at] of lastUses) await mark(db, 'use', item, at);
+    const empty = await emptyFilesOf(db, project);
+    const emptyIds = empty.map(({ id }) => id);
+    // One may yet become a new session, so only its present state is marked.
+    for (const { path, stamp } of empty) await mark(db, 'empty-file', `${path} ${stamp}`);
     // A subagent belongs to its session's project, wherever it worked.
-    const own = db.selectFrom('conversations').select('id').where('project', '=', project);
-    const transcripts = await db
-      .deleteFrom('transcripts')
-      .where('id', 'in', own)
-      .returning(['id', 'session'])
+    const own = await db.selectFrom('conversations').select('id').where('project', '=', project).execute();
+    const blank = await db
+      .selectFrom('transcriptFiles')
+      .select('transcriptId as id')
+      .where('fileId', 'in', oneOf(emptyIds))
       .execute();
-    const ids = oneOf(transcripts.map(({ id }) => id));
-    for (const { session } of transcripts) await mark(db, 'session', session);
+    const ids = oneOf([...own, ...blank].map(({ id }) => id));
+    const deleted = await db.deleteFrom('transcripts').where('id', 'in', ids).returning(['id', 'session']).execute();
+    const isOwn = new Set(own.map(({ id }) => id));
+    for (const { id, session } of deleted) if (isOwn.has(id)) await mark(db, 'session', session);
     for (const table of [...FACT_TABLES, 'additions'] as const)
       await db.deleteFrom(table).where('transcriptId', 'in', ids).execute();
     const links = await db.deleteFrom('transcriptFiles').where('transcriptId', 'in', ids).returning('fileId').execute();
-    await forgetFiles(
-      db,
-      links.map(({ fileId }) => fileId),
-    );
+    await forgetFiles(db, [...links.map(({ fileId }) => fileId), ...emptyIds], emptyIds);
     await db.updateTable('transcripts').set({ project: null, cwd: null }).where('project', '=', project).execute();
 
     const inUse = db.selectFrom('transcripts').select('startupId').where('startupId', 'is not', null);

@@ -64,7 +64,7 @@ export function readAttachment(row: Row, attachment: Attachment): void {
   const { type } = attachment;
   // Only a prompt that goes to the model has attachments.
   conversation.slashWord = null;
-  if (type === 'mcp_resource') addUse(row, 'resource-mentioned', attachment.payload.server);
+  if (type === 'mcp_resource') addUse(row, 'server-reached', attachment.payload.server);
   if (type === 'agent_mention') addUse(row, 'agent-mentioned', attachment.payload.agentType);
 
   if (type.startsWith('hook_')) readHookAttachment(row, attachment.payload, attachment.renderedChars);

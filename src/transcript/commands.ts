@@ -23,7 +23,7 @@ export function readCommand(row: Row, text: string): boolean {
   if (name === null) return false;
   const typed = opensWithMessage ? 'skill-typed' : 'command-typed';
   const server = MCP_PROMPT.exec(name)?.[1];
-  if (server) addUse(row, 'resource-mentioned', server);
+  if (server) addUse(row, 'server-reached', server);
   else addUse(row, !slash && transcript.agentId !== null ? 'skill-preloaded' : typed, name);
   if (opensWithMessage) remember(awaitedSkills, { name, callId: null });
   return true;

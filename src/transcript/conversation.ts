@@ -46,6 +46,8 @@ export interface Conversation {
   fresh: boolean | null;
   /** The time up to which everything has been accounted for. */
   clock: number | null;
+  /** Whether two rows agree on when it began. */
+  isStartSettled: boolean;
   /** Where the rows' times stood before they last leapt ahead. */
   leaptFrom: number | null;
   request: OpenRequest | null;
@@ -110,6 +112,7 @@ export function newConversation(key: string, session: string, agentId: string | 
     startup: { parts: [], hasSchemas: false },
     fresh: null,
     clock: null,
+    isStartSettled: false,
     leaptFrom: null,
     request: null,
     openCalls: [],

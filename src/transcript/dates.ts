@@ -20,6 +20,18 @@ function moveEnd(conversation: Conversation, time: number): void {
   if (isBack || passed >= 0) transcript.endedAt = time;
 }
 
+/** The first time stands once a second row is near it. Until then it may be the wrong one, and the next takes its place. */
+function settleStart(conversation: Conversation, time: number): void {
+  const { transcript } = conversation;
+  const { startedAt } = transcript;
+  conversation.isStartSettled = startedAt !== null && Math.abs(time - startedAt) <= DAY_MS;
+  if (conversation.isStartSettled) return;
+  if (transcript.openedAt === startedAt && startedAt !== null) transcript.openedAt = time;
+  if (startedAt !== null) conversation.clock = time;
+  transcript.startedAt = time;
+  transcript.endedAt = time;
+}
+
 /** Notes a row's time in its conversation, and gives the time for its facts. */
 export function dateRow(conversation: Conversation, entry: Entry): number {
   const { transcript } = conversation;
@@ -27,7 +39,7 @@ export function dateRow(conversation: Conversation, entry: Entry): number {
   if (time === null) return transcript.endedAt ?? 0;
   if (entry.type !== 'api-request-shape' && !entry.origin.isForked) transcript.openedAt ??= time;
   if (isConversationRow(entry)) {
-    transcript.startedAt ??= time;
+    if (!conversation.isStartSettled) settleStart(conversation, time);
     moveEnd(conversation, time);
   }
   return time;

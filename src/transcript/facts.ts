@@ -43,8 +43,6 @@ export interface RequestFact extends Fact, Tokens {
   textChars: number;
   thinkingChars: number;
   modelMs: number;
-  /** Since the transcript's previous request. */
-  idleMs: number;
 }
 
 export type FailureCause =
@@ -127,7 +125,7 @@ export type UseWithoutCall =
   | 'main-agent'
   | 'agent-mentioned'
   /** Or any other way to reach a server: its prompt, its channel, its answer to a permission prompt. */
-  | 'resource-mentioned';
+  | 'server-reached';
 
 export interface EventFact extends Fact {
   kind: UseWithoutCall | Habit | 'compaction' | 'thrashing' | 'limit-hit' | 'background-wait';

@@ -39,7 +39,9 @@ function salvage(bytes: Buffer): ParsedLine {
     budget -= end - start;
     start = bytes.indexOf(OBJECT_START, value === undefined ? start + 1 : end);
   }
-  return { entries, damage: 'damaged', cutShort: lastEnd < bytes.length - 1 || lastEnd === 0 };
+  // Zeros are what a crash leaves, and no start of a record.
+  const cutShort = bytes.at(-1) !== 0 && (lastEnd < bytes.length - 1 || lastEnd === 0);
+  return { entries, damage: 'damaged', cutShort };
 }
 
 export function isAbsurd(line: Line): boolean {

@@ -40,7 +40,6 @@ function newRequest({ at, line, entry }: Row, id: string, model: string | null, 
     textChars: 0,
     thinkingChars: 0,
     modelMs: 0,
-    idleMs: 0,
   };
 }
 
@@ -97,7 +96,6 @@ function openRequest(row: Row, { messageId, model, hasRequestId }: Reply): OpenR
   conversation.compacted = false;
   reportAdditions(row, fact.position);
   if (conversation.strayResults.length > 0) reportStrayResults(row, fact.position);
-  fact.idleMs = previous?.fact.at ? Math.max(0, at - previous.fact.at) : 0;
   conversation.request = { fact, messageId, unreported: false, answered: false, calls: 0, loneRead: null };
   return conversation.request;
 }

@@ -17,10 +17,10 @@ export function readAttribution(row: Row): void {
   const prefix = `mcp__${wireName(mcpServer)}__`;
   if (conversation.reached.some((name) => name.startsWith(prefix))) return;
   noteReached(conversation, prefix);
-  addUse(row, 'resource-mentioned', mcpServer);
+  addUse(row, 'server-reached', mcpServer);
 }
 
 /** A server that pushes messages may never be called. */
 export function readChannel(row: Row, text: string, { origin }: JsonObject): void {
-  addUse(row, 'resource-mentioned', asObject(origin).server ?? CHANNEL_SOURCE.exec(text)?.[1]);
+  addUse(row, 'server-reached', asObject(origin).server ?? CHANNEL_SOURCE.exec(text)?.[1]);
 }

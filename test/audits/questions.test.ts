@@ -245,3 +245,17 @@ test('windows and cache: five hours roll, and writes are split by lifetime', () 
     cacheWrite1h: 3000,
   });
 });
+
+test('a hook that is recorded after its call’s result is hook time, and not the tool’s', () => {
+  const { time } = new Home()
+    .days(1, {}, (session) => {
+      let toolUseID: string | undefined;
+      session.call('Bash', {}, { ms: 5000, meanwhile: (id) => (toolUseID = id) });
+      session.wait(-4000).hook('PostToolUse:Bash', 'format.sh', 4000, { toolUseID });
+    })
+    .audit();
+  expect(Object.fromEntries(time.split.map(({ activity, ms }) => [activity, ms]))).toMatchObject({
+    hooks: 4000,
+    tools: 1000,
+  });
+});

@@ -138,7 +138,6 @@ const agentEdits = fc
       set(list, 'skills'),
       set(list, 'disallowedTools'),
       { ...set(null, 'allowed-tools'), renameTo: 'tools' },
-      { ...set(null, 'color'), remove: true },
     ]),
   );
 
@@ -150,9 +149,8 @@ test('edits to frontmatter read back as they were meant, and each is undone alon
         path: [key],
         value,
         renameTo,
-        remove,
       } of wanted) {
-        expect(frontmatterField(after, key)).toEqual(renameTo || remove ? undefined : value);
+        expect(frontmatterField(after, key)).toEqual(renameTo ? undefined : value);
         if (renameTo) expect(frontmatterField(after, renameTo)).toEqual(frontmatterField(before, key));
       }
       expect(frontmatterField(after, 'description')).toEqual(frontmatterField(before, 'description'));
@@ -160,8 +158,7 @@ test('edits to frontmatter read back as they were meant, and each is undone alon
       const [one, others] = split(edits, pick);
       const partly = takeEditsBack(AGENT, after, one, []);
       expect(makeEdits(AGENT, partly, wanted).edits).toHaveLength(one.length);
-      const lines = (text) => (wanted.some(({ remove }) => remove) ? text.split('\n').sort() : text);
-      expect(lines(takeEditsBack(AGENT, partly, others, []))).toEqual(lines(before));
+      expect(takeEditsBack(AGENT, partly, others, [])).toBe(before);
     }),
     { numRuns: 300 },
   );

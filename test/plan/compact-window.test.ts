@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Home, TOOLS } from '../support/home.ts';
+import { agentFile, Home, idsOf, MODELS, TOOLS } from '../support/home.ts';
 
 const LOADED = { tools: { ...TOOLS, Workflow: 25_000 } };
 const LATER = { startedAt: Date.now() + 3_600_000 };
@@ -44,6 +44,7 @@ test.each([
   ['short sessions', 150_000, {}],
   ['that window in force', 350_000, { autoCompactWindow: 200_000 }],
   ['a variable that beats the key', 350_000, { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '400000' } }],
+  ['a percentage that would halve it', 350_000, { env: { CLAUDE_AUTOCOMPACT_PCT_OVERRIDE: '50' } }],
   ['compaction switched off', 350_000, { autoCompactEnabled: false }],
 ])('none is proposed with %s', (_, peak, settings) => {
   expect(windowIn(homeWith(peak, {}, { '.claude/settings.json': settings }).audit())).toBeUndefined();
@@ -80,4 +81,27 @@ test.each([
   const [row] = home.days(sessions, LOADED, work, LATER).audit().followUp;
   expect([row.verdict, row.usdPerRequestAfter === null]).toEqual([verdict, sessions === 1]);
   expect(row.usdPerRequestPredicted).toBeLessThan(row.usdPerRequestBefore);
+});
+
+test('dearer sessions that never came near the window do not show that it hurt', () => {
+  const home = homeWith(350_000);
+  home.ok('apply', '--yes', 'compact-window:200000');
+  const [row] = home.days(3, LOADED, upTo(120_000), { ...LATER, model: 'claude-fable-5' }).audit().followUp;
+  expect([row.verdict, row.usdPerRequestAfter > row.usdPerRequestBefore]).toEqual(['too early', true]);
+});
+
+test.each([
+  ['', true],
+  ['autoCompactWindow: 1000000\n', false],
+])('for the long runs of an agent with %j, a window is proposed: %s', (line, isProposed) => {
+  const home = new Home().write({ '.claude/agents/deep.md': agentFile('deep', line) });
+  home.days(3, LOADED, (session) => session.delegate({ subagent_type: 'deep' }, MODELS.opus, upTo(350_000)));
+  expect(windowIn(home.audit()) !== undefined).toBe(isProposed);
+});
+
+test.each([
+  ['100000', 'compact-window:200000'],
+  ['300000', 'fix-setting:autoCompactWindow'],
+])('a window of "%s" in quotes gets one action, %s', (autoCompactWindow, id) => {
+  expect(idsOf(homeWith(350_000, {}, { '.claude/settings.json': { autoCompactWindow } }).audit())).toEqual([id]);
 });

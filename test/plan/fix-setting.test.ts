@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { agentFile, DAY, Home, idsOf, MODELS, START, TOOLS } from '../support/home.ts';
 
@@ -89,4 +90,31 @@ test('a redacted mend keeps the client’s words and hides the user’s', () => 
   const result = home.audit('--redact');
   expect(Object.keys(result.actions[0].settings)).toEqual(['enabledPlugins']);
   expect(JSON.stringify(result)).not.toMatch(/swordfish|home-/);
+});
+
+const SCOUT = '.claude/agents/scout.md';
+const READS_ONLY = { [SCOUT]: agentFile('scout', 'allowed-tools: Read\n') };
+const denying = (env) => ({ '.claude/settings.json': { env, permissions: { deny: ['ToolSearch'] } } });
+
+test.each([
+  ['a list that lacks what the prompt asks for', { [SCOUT]: `${READS_ONLY[SCOUT]}Test it with Bash.` }],
+  ['a list of retired tools', { [SCOUT]: agentFile('scout', 'allowed-tools: LS, MultiEdit\n') }],
+  ['ToolSearch denied behind a gateway', denying({ ANTHROPIC_BASE_URL: 'https://gateway.example' })],
+  ['ToolSearch denied with betas off', denying({ CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' })],
+])('%s is told, and not mended', (_, files) => {
+  const { actions, weakSettings } = new Home().write(files).days(1, LOADED).audit();
+  expect([actions, weakSettings.length > 0]).toEqual([[], true]);
+});
+
+test('an agent gets no list that its runs in a forgotten project may have gone beyond', () => {
+  const home = new Home().write(READS_ONLY).days(1, DEFERRED, delegating(TOOLS, 'Read'));
+  home.days(1, DEFERRED, delegating(TOOLS, 'Bash'), { project: 'secret' }).ok('forget', 'secret', '--yes');
+  expect(home.audit().actions).toEqual([]);
+});
+
+test('a rule that is a link to another tool’s file keeps that tool’s key', () => {
+  const home = new Home().write({ 'code/api/.github/instructions/ts.md': '---\napplyTo: "*.ts"\n---\nBe strict.\n' });
+  home.write({ 'code/api/.claude/settings.json': {} }).days(1, LOADED);
+  symlinkSync('../.github/instructions', home.path('code/api/.claude/rules'));
+  expect(home.audit()).toMatchObject({ actions: [], weakSettings: [{ key: 'applyTo' }] });
 });

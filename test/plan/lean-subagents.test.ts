@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agentFile, Home, MODELS, TOOLS } from '../support/home.ts';
+import { agentFile, Home, MODELS, skillFile, TOOLS } from '../support/home.ts';
 
 const FILE = '.claude/agents/worker.md';
 const FILE_TOOLS = { Bash: 4000, Read: 2000, Edit: 900, Write: 600 };
@@ -27,6 +27,8 @@ test.each([
   ['what it used, with Read, and Write beside Edit', edits, '', 'Bash, Edit, Read, Write'],
   ['ToolSearch beside a deferred tool', (run) => run.call('WebFetch'), '', 'Read, ToolSearch, WebFetch'],
   ['what its file names', (run) => run.call('Read'), 'Look it up with WebFetch.', 'Read, ToolSearch, WebFetch'],
+  ['a server that its file names', (run) => run.call('Read'), 'Use mcp__wiki__*.', 'Read, ToolSearch, mcp__wiki'],
+  ['Skill, if its file asks for one', (run) => run.call('Read'), 'Use the diagnose skill.', 'Read, Skill'],
   ['no tool that it made up', misses('Frobnicate'), '', 'Read'],
 ])("an agent's list has %s", (_, work, body, tools) => {
   const { actions } = homeAfter(15, work, agentFile('worker') + body).audit();
@@ -101,4 +103,25 @@ test('either can be kept', () => {
   const home = homeAfter(20);
   for (const id of ['limit-tools:worker', 'limit-depth:subagents']) home.ok('keep', id);
   expect(home.audit().actions.filter(({ kind }) => kind.startsWith('limit'))).toEqual([]);
+});
+
+test.each([
+  ['skills: [lookup]\n', 'limit-tools', 'Bash, Edit, Read, ToolSearch, WebFetch, Write'],
+  ['allowed-tools: WebFetch\n', 'limit-tools', 'Bash, Edit, Read, ToolSearch, WebFetch, Write'],
+  ['allowed-tools: Bash, Edit, WebFetch\n', 'fix-setting', 'Bash, Edit, WebFetch'],
+])('an agent with %j gets one list, by %s: %s', (line, kind, tools) => {
+  const home = homeAfter(15, edits, agentFile('worker', line));
+  home.write({ '.claude/skills/lookup/SKILL.md': skillFile('Looks up.', 'Ask WebFetch.') });
+  expect(home.audit().actions).toMatchObject([{ kind, tools: tools.split(', ') }]);
+});
+
+test('a tool that the user adds to the list is missed no longer, and undo still takes the list away', () => {
+  const home = homeAfter(15);
+  home.ok('apply', '--yes', 'limit-tools:worker');
+  home.days(1, EVERYTHING, runs(misses('WebFetch'), { tools: FILE_TOOLS }), LATER);
+  expect(verdictOf(home)).toBe('hurt');
+  home.write({ [FILE]: home.read(FILE).replace('Write', 'Write, WebFetch') });
+  expect(verdictOf(home)).toBe('worked');
+  home.ok('undo');
+  expect(home.read(FILE)).toBe(agentFile('worker'));
 });

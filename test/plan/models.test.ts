@@ -100,3 +100,38 @@ test('runs whose work is unknown are no all-clear', () => {
   const home = new Home().days(1, {}, (session) => void session.delegate({}, MODELS.opus, (run) => run.call('Edit')));
   expect(home.audit().answers.subagents).toContain('1 cannot be judged');
 });
+
+const looseRuns = (work) => (session) => session.delegate({ subagent_type: 'loose' }, MODELS.opus, work);
+const editsOften = (run) => {
+  for (let call = 0; call < 30; call += 1) run.call('Edit', {}, { result: 'x'.repeat(30_000) });
+};
+const pinOf = (home) => home.audit().actions.find(({ kind }) => kind === 'pin-model');
+
+test('a session on a Sonnet of long ago does not price the pin', () => {
+  const home = new Home().write(FILES).days(5, {}, looseRuns(editsOften));
+  const { savedUsd } = pinOf(home);
+  home.days(1, {}, undefined, { from: -200, model: 'claude-sonnet-4-6' });
+  expect([savedUsd > 0, pinOf(home).savedUsd]).toEqual([true, savedUsd]);
+});
+
+test('a reviewer whose one Write was refused has changed no file', () => {
+  const reviews = (run) => run.call('Write', {}, { isError: true });
+  const home = new Home().write(FILES).days(5, {}, (session) => {
+    const run = looseRuns(reviews)(session);
+    return run.say('A finding. '.repeat(400));
+  });
+  expect(home.audit().subagents.leaks.runs).toBe(0);
+});
+
+test('an agent that was the main thread in a forgotten project gets no pin', () => {
+  const home = new Home().write(FILES).days(
+    5,
+    {},
+    looseRuns((run) => run.call('Edit')),
+  );
+  expect(pinOf(home)).toBeDefined();
+  const session = home.session({ project: 'secret' });
+  session.rows.push({ type: 'agent-setting', agentSetting: 'loose', sessionId: session.setting.sessionId });
+  home.save(session.prompt('Hi').say()).ok('forget', 'secret', '--yes');
+  expect(pinOf(home)).toBeUndefined();
+});

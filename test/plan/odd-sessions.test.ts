@@ -142,3 +142,18 @@ test('a folder is one project through a link, with any accents, and on Windows i
   expect(samples).toEqual({ [folder]: 3, 'C:\\Code\\Shop': 3 });
   expect(home.audit('--project', 'c:\\CODE\\shop').coverage.sessions).toBe(3);
 });
+
+test('one script on an older client does not stand for the client of today', () => {
+  const home = usualHome().days(1, {}, undefined, { from: 25, project: 'script', version: '2.1.50' });
+  expect(idsOf(home.audit())).toEqual(ADVICE);
+});
+
+test.each([-600, 250])('a first row that is %d days off does not move its session', (days) => {
+  const home = usualHome();
+  const period = () => [home.audit().coverage].map(({ from, to }) => [from, to]);
+  const before = period();
+  const session = home.session({ day: 5 }).prompt('Hi').startup(LOADED).say();
+  session.rows[0].timestamp = new Date(START + days * DAY).toISOString();
+  home.save(session);
+  expect([period(), idsOf(home.audit())]).toEqual([before, ADVICE]);
+});

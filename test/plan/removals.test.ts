@@ -1,6 +1,18 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { agentFile, DAY, Home, holdsOf, idsOf, named, pluginFiles, START, skillFile, TOOLS } from '../support/home.ts';
+import {
+  agentFile,
+  DAY,
+  Home,
+  holdsOf,
+  idsOf,
+  MODELS,
+  named,
+  pluginFiles,
+  START,
+  skillFile,
+  TOOLS,
+} from '../support/home.ts';
 
 const WITH_WORKFLOW = { tools: { ...TOOLS, Workflow: 5000 }, deferred: ['CronCreate'] };
 
@@ -214,4 +226,58 @@ test('the saving over the period is at the cache prices really paid', () => {
 test('tool search that is off is a finding, with what it costs', () => {
   const result = new Home().days(1, { tools: { Bash: 4000, WebFetch: 1000, mcp__db__get: 1500 } }).audit();
   expect(result.findings).toMatchObject([{ title: 'Tool search is off', value: 1000 }]);
+});
+
+test('a plugin that is used is safe where a copy from another marketplace, which is off, has the same name', () => {
+  const home = new Home();
+  const files = pluginFiles(home, { kit: { 'skills/a/SKILL.md': skillFile(), 'skills/b/SKILL.md': skillFile() } });
+  const installed = files['.claude/plugins/installed_plugins.json'];
+  installed.plugins = { 'kit@old': [{ scope: 'user', installPath: home.path('old') }], ...installed.plugins };
+  home.write({ ...files, 'old/skills/a/SKILL.md': skillFile() });
+  home.days(20, { tools: TOOLS, skills: { 'kit:a': 90, 'kit:b': 90 } }, (session) =>
+    session.call('Skill', { skill: 'kit:a' }),
+  );
+  expect(home.audit().actions).toEqual([]);
+});
+
+test('use in a subfolder protects the file at the top of its repository, whichever client it was on', () => {
+  const home = new Home();
+  const loaded = { tools: TOOLS, skills: { 'kit:s': 100 } };
+  home.write({ ...pluginFiles(home, { kit: {} }), 'code/api/.git/HEAD': '' });
+  home.days(1, loaded, (session) => session.call('Skill', { skill: 'kit:s' }), {
+    project: 'api/web',
+    version: '2.1.196',
+  });
+  for (const project of ['api', 'other']) home.days(20, loaded, undefined, { project });
+  expect(idsOf(home.audit())).toEqual(['disable-plugin:kit@market/other']);
+});
+
+test.each([
+  [2, ['deny-tool:Workflow', 'trim-skill:idle']],
+  [3, ['trim-skill:idle']],
+])('with %d sessions whose subagents’ calls are not known, the advice is %j', (sessions, ids) => {
+  const losesRuns = (session, day) => {
+    for (let run = 0; run < 4 && day < sessions; run += 1) session.delegate({}, MODELS.haiku, () => {});
+  };
+  const home = new Home().write({ '.claude/skills/idle/SKILL.md': skillFile() });
+  expect(idsOf(home.days(20, { ...WITH_WORKFLOW, skills: { idle: 90 } }, losesRuns).audit())).toEqual(ids);
+});
+
+test.each([
+  [2, ['deny-tool:Workflow']],
+  [3, []],
+])('%d transcripts that a crash has zeroed are damage, and the advice is %j', (files, ids) => {
+  const home = new Home().days(20, WITH_WORKFLOW);
+  for (let file = 0; file < files; file += 1) home.write({ [`.claude/projects/p/${file}.jsonl`]: Buffer.alloc(5000) });
+  const result = home.audit();
+  expect([result.coverage.damagedLines, idsOf(result)]).toEqual([files, ids]);
+});
+
+test('a saving is priced at the size that the item had in each session', () => {
+  const savedUsd = (earlierChars) =>
+    new Home()
+      .days(19, { tools: { ...TOOLS, Workflow: earlierChars } })
+      .days(1, WITH_WORKFLOW, undefined, { from: 19 })
+      .audit().actions[0].savedUsd;
+  expect(savedUsd(500) / savedUsd(5000)).toBeCloseTo((19 * 0.1 + 1) / 20);
 });

@@ -29,3 +29,17 @@ test('forget leaves the project in no file of the data folder', () => {
   home.ok('forget', 'swordfish', '--yes');
   expect(naming()).toEqual([]);
 });
+
+test('forget takes along the files that hold no conversation, stores one that becomes a session, and names subfolders', () => {
+  const home = new Home().days(1, {}).days(1, {}, undefined, { project: 'swordfish' });
+  const starting = home.session({ project: 'swordfish' });
+  starting.rows.push({ type: 'queue-operation', operation: 'dequeue', sessionId: starting.setting.sessionId });
+  home.save(starting).write({ [`.claude/projects/${path.dirname(starting.path)}/a.jsonl`]: '{"type":"summary"}\n' });
+  home.ok('forget', 'swordfish', '--yes');
+  home.ok();
+  expect(readFileSync(home.db).includes('swordfish')).toBe(false);
+
+  home.save(starting.prompt('Hi').say()).days(1, {}, undefined, { project: 'api/web' });
+  expect(home.audit().coverage.sessions).toBe(3);
+  expect(home.ok('forget', 'api', '--yes')).toContain(`stay: ${home.path('code/api/web')}.`);
+});

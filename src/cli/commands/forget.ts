@@ -1,7 +1,10 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { type ItemKind, lastUseOf } from '../../evidence/items.ts';
+import { storedProjects } from '../../gather/projects.ts';
 import { REMOVAL_OF } from '../../plan/removal/cuts.ts';
 import { forgetProject } from '../../store/forget.ts';
+import { list } from '../../support/format.ts';
+import { isInside } from '../../support/write-whole.ts';
 import type { Options } from '../options.ts';
 import { removeReports } from '../report-file.ts';
 import { print } from '../terminal.ts';
@@ -28,5 +31,7 @@ export async function forgetCommand(wanted: string, options: Options & { yes?: b
     print(
       `Deleted the facts of ${project}. Its transcripts were not touched and will not be stored again; new sessions will. Reports in the data folder were deleted too; any that you wrote with --out still name it.`,
     );
+    const inside = (await storedProjects(store.db)).filter((other) => isInside(other, project));
+    if (inside.length > 0) print(`These lie inside it, are projects of their own, and stay: ${list(inside, 12)}.`);
   });
 }

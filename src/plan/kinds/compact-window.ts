@@ -1,14 +1,18 @@
 import { clientHas, firstVersionWith } from '../../catalog/client.ts';
 import { COMPACTION, WINDOWS } from '../../catalog/compaction.ts';
+import { parseModel } from '../../catalog/models.ts';
 import { listPrice } from '../../evidence/cost.ts';
 import { conversations } from '../../gather/conversations.ts';
 import { thrashing } from '../../gather/thrashing.ts';
 import type { Conversation } from '../../ledger/conversation.ts';
 import { type ReplayOptions, replay } from '../../ledger/replay.ts';
+import { windowInForce, withWindow } from '../../setup/compaction.ts';
+import { allProfiles } from '../../setup/inventory.ts';
+import type { Settings } from '../../setup/settings.ts';
 import { count, memoize, sum } from '../../support/collections.ts';
 import { counted, number, percent } from '../../support/format.ts';
-import { type ActionKind, newAction } from '../action-kind.ts';
-import { compactionUnder } from '../compaction.ts';
+import { type ActionKind, newAction, type Planning } from '../action-kind.ts';
+import { compactionUnder, followsSettings } from '../compaction.ts';
 import { set } from '../edits.ts';
 import { TOO_EARLY } from '../outcome.ts';
 import { spendChange } from '../spend-change.ts';
@@ -20,6 +24,21 @@ const MIN_SHARE = 0.1;
 /** The advice and its evidence rest on all history. Only the dollars follow a filter. */
 const ALL_HISTORY = { ignoresFilter: true };
 
+/** A percentage that is set would take the window below its promise. */
+function wouldCompactSooner({ installation, version }: Planning): boolean {
+  const under = (settings: Settings): number => windowInForce({ settings, version }, parseModel(null)).compactsAt ?? 0;
+  return allProfiles(installation).some(
+    ({ settings }) => under(withWindow(settings, WINDOW)) < Math.min(THRESHOLD, under(settings)),
+  );
+}
+
+function compactsAtWindow({ requests }: Conversation): boolean {
+  return requests.some(
+    ({ compacted }, index) =>
+      compacted && Math.abs((requests[index - 1]?.context ?? 0) - THRESHOLD) < COMPACTION.reserve,
+  );
+}
+
 export const compactWindow: ActionKind = {
   name: 'compact-window',
   isStartup: false,
@@ -29,9 +48,10 @@ export const compactWindow: ActionKind = {
   async propose(planning) {
     const { evidence, installation, destinations, version } = planning;
     const aim = { kind: this.name, target: String(WINDOW), file: installation.everywhere.file, project: null };
-    if (!clientHas(version, 'autoCompactWindow') || planning.isKept(aim)) return { proposals: [] };
+    if (!clientHas(version, 'autoCompactWindow') || planning.isKept(aim) || wouldCompactSooner(planning))
+      return { proposals: [] };
     const { transcripts } = destinations.everywhere;
-    const own = new Set(transcripts.map(({ id }) => id));
+    const own = new Set(transcripts.filter((one) => followsSettings(evidence, one)).map(({ id }) => id));
     const long = (await evidence.gather(conversations)).filter(
       (one) => own.has(one.transcriptId) && one.peakContext > THRESHOLD,
     );
@@ -82,16 +102,13 @@ export const compactWindow: ActionKind = {
         harm: `the client stopped ${counted(stops, 'turn')} because the context refilled as fast as it was compacted`,
       };
     const { usdPerRequestBefore: before, usdPerRequestAfter: after } = spendChange(applied);
-    if (before !== null && after !== null)
-      return after < before
-        ? { ...outcome, verdict: 'worked' }
-        : { ...outcome, verdict: 'hurt', harm: 'spend per request did not fall' };
-    const compactsThere = ({ transcriptId, requests }: Conversation): boolean =>
-      later.has(transcriptId) &&
-      requests.some(
-        ({ compacted }, index) =>
-          compacted && Math.abs((requests[index - 1]?.context ?? 0) - THRESHOLD) < COMPACTION.reserve,
-      );
-    return (await inquiry.gather(conversations)).some(compactsThere) ? { ...outcome, verdict: 'worked' } : outcome;
+    const isCompared = before !== null && after !== null;
+    if (isCompared && after < before) return { ...outcome, verdict: 'worked' };
+    // A window that no conversation came near has changed nothing, whatever they cost.
+    const near = (await inquiry.gather(conversations)).filter(
+      ({ transcriptId, peakContext }) => later.has(transcriptId) && peakContext > THRESHOLD - COMPACTION.reserve,
+    );
+    if (isCompared && near.length > 0) return { ...outcome, verdict: 'hurt', harm: 'spend per request did not fall' };
+    return near.some(compactsAtWindow) ? { ...outcome, verdict: 'worked' } : outcome;
   },
 };

@@ -2,8 +2,6 @@ import path from 'node:path';
 import { toolIn } from '../../catalog/tools.ts';
 import type { Inquiry } from '../../evidence/evidence.ts';
 import { configFaults } from '../../evidence/faults.ts';
-import type { Run } from '../../evidence/runs.ts';
-import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
 import { isFresh, type Transcript } from '../../evidence/transcript.ts';
 import type { Edit } from '../../setup/edit.ts';
 import { EFFECT_WORDS, effectOf, type Fault } from '../../setup/faults/fault.ts';
@@ -17,27 +15,22 @@ import { effectOfMend, keptAfter } from '../mend-effects.ts';
 import { TOO_EARLY } from '../outcome.ts';
 import type { Cuts } from '../predict.ts';
 import { cutsOf, followUpLean, leanSaving } from '../subagents/lean.ts';
-import { isMainThread } from '../subagents/own-agents.ts';
+import { isOnlySubagent, runsOfFile } from '../subagents/own-agents.ts';
+import { toolsNeededBy } from '../subagents/tool-list.ts';
 
 const KIND = 'fix-setting';
 
-const runsOf = ({ runs }: Inquiry, file: string): Run[] => runs.filter(({ definition }) => definition?.file === file);
-
-/** An agent that has come to rely on tools beyond its list would break, and a main thread's list steers whole sessions. */
-function canDoWith({ evidence, installation }: Planning, file: string, keeps: (tool: string) => boolean): boolean {
+/** An agent that has come to rely on tools beyond its list would break. */
+async function canDoWith(
+  { evidence, installation }: Planning,
+  file: string,
+  keeps: (tool: string) => boolean,
+): Promise<boolean> {
   const agent = allProfiles(installation)
     .flatMap(({ agents }) => agents)
     .find((own) => own.file === file);
-  const runs = runsOf(evidence, file);
-  const transcripts = new Set(runs.map(({ transcript }) => transcript));
-  const needsMore = evidence.items
-    .ofKind('tool')
-    .some(
-      ({ name, uses }) =>
-        !keeps(name) && name !== 'ToolSearch' && uses.some(({ transcript }) => transcripts.has(transcript)),
-    );
-  const isAllKnown = !isScanIncomplete(evidence) && runs.every(({ transcript }) => !transcript.resultOnly);
-  return isAllKnown && !needsMore && agent !== undefined && !isMainThread(evidence, agent.name);
+  const needed = agent && isOnlySubagent(evidence, agent.name) ? await toolsNeededBy(evidence, agent) : null;
+  return needed?.every((tool) => tool === 'ToolSearch' || keeps(tool)) ?? false;
 }
 
 function targetOf({ file, key, name }: Fault): string {
@@ -65,7 +58,7 @@ function netSaving(evidence: Inquiry, reached: Transcript[], cuts: Cuts, addsCha
   };
 }
 
-function proposeFor(planning: Planning, fault: Fault): Proposal[] {
+async function proposeFor(planning: Planning, fault: Fault): Promise<Proposal[]> {
   const { evidence, installation, destinations } = planning;
   const { file, mend, key } = fault;
   if (file === null || mend === null) return [];
@@ -79,11 +72,11 @@ function proposeFor(planning: Planning, fault: Fault): Proposal[] {
   const tools = mend.renameTo ? (listField(readTextOrNothing(file) ?? '', key) ?? []).map(toolIn) : [];
   const keeps = keptAfter(mend, tools);
   const change = { kind: KIND, target: targetOf(fault), file, mend, ...(keeps && { tools }) };
-  if (planning.isKept(change) || (keeps && !canDoWith(planning, file, keeps))) return [];
+  if (planning.isKept(change) || (keeps && !(await canDoWith(planning, file, keeps)))) return [];
 
   const { loses, cuts = keeps && cutsOf(keeps), addsChars = 0, shows } = effectOfMend(file, mend);
   const reached = keeps
-    ? runsOf(evidence, file).map(({ transcript }) => transcript)
+    ? runsOfFile(evidence, file).map(({ transcript }) => transcript)
     : destinations.everywhere.transcripts.filter((one) => (isUsers || reads(evidence.profileOf(one))) && !shows?.(one));
   const action = newAction(planning, {
     ...change,
@@ -102,19 +95,20 @@ export const fixSetting: ActionKind = {
   isStartup: false,
   title: (target) => `Mend ${target}`,
   edit: ({ mend }) => mend as Edit,
-  propose(planning) {
+  async propose(planning) {
     const faults = configFaults(planning.evidence).get(planning.installation) ?? [];
     // A file stays ignored until all that voids it is mended.
     const beyondMending = new Set(
       faults.filter(({ reason, mend }) => reason === 'file-ignored' && !mend).map(({ file }) => file),
     );
-    return { proposals: faults.flatMap((fault) => (beyondMending.has(fault.file) ? [] : proposeFor(planning, fault))) };
+    const mendable = faults.filter(({ file }) => !beyondMending.has(file));
+    return { proposals: (await Promise.all(mendable.map((fault) => proposeFor(planning, fault)))).flat() };
   },
   followUp(applied, inquiry) {
     const { action } = applied;
     const mend = action.mend as Edit;
     const keeps = keptAfter(mend, action.tools ?? []);
-    if (keeps) return followUpLean(applied, inquiry, runsOf(inquiry, action.file), keeps);
+    if (keeps) return followUpLean(applied, inquiry, runsOfFile(inquiry, action.file), keeps);
     const tells = (one: Transcript): boolean =>
       one.kind === 'session' &&
       isFresh(one) &&

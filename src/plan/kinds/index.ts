@@ -13,8 +13,12 @@ import { limitTools } from './limit-tools.ts';
 import { pinModel } from './pin-model.ts';
 import { trimSkill } from './trim-skill.ts';
 
-/** Wholes come before their parts, which need no action once the whole has one. */
+/**
+ * Of two actions on one key the earlier stands, so what the user meant to write comes first. Wholes come before their
+ * parts, which need no action once the whole has one.
+ */
 export const ACTION_KINDS: readonly ActionKind[] = [
+  fixSetting,
   disablePlugin,
   disableServer,
   denyTool,
@@ -24,7 +28,6 @@ export const ACTION_KINDS: readonly ActionKind[] = [
   defaultModel,
   limitTools,
   limitDepth,
-  fixSetting,
   compactWindow,
 ];
 

@@ -2,7 +2,7 @@ import { count } from '../../support/collections.ts';
 import type { ActionKind } from '../action-kind.ts';
 import { set } from '../edits.ts';
 import { defaultModelState, followUpMove, inheritingRuns, proposeMove } from '../subagents/leaks.ts';
-import { ownAgents } from '../subagents/own-agents.ts';
+import { ownAgents, runsOfFile } from '../subagents/own-agents.ts';
 
 const LOSES = 'It no longer follows the session’s model. A spawn that names a model still gets it.';
 
@@ -20,9 +20,5 @@ export const pinModel: ActionKind = {
       .flatMap(({ runs, aim }) => proposeMove(planning, runs, { kind: this.name, ...aim, loses: LOSES }));
     return { proposals };
   },
-  followUp: (applied, { runs }) =>
-    followUpMove(
-      applied,
-      runs.filter(({ definition }) => definition?.file === applied.action.file),
-    ),
+  followUp: (applied, evidence) => followUpMove(applied, runsOfFile(evidence, applied.action.file)),
 };

@@ -21,6 +21,7 @@ export type Hold =
   | 'old-client'
   | 'over-budget'
   | 'kept'
+  | 'unknown-runs'
   | 'incomplete-scan'
   | Drift;
 

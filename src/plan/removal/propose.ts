@@ -1,13 +1,14 @@
+import { charsPerToken } from '../../catalog/models.ts';
 import { availabilityOf } from '../../evidence/availability.ts';
-import { startupTokenPrice } from '../../evidence/cost.ts';
+import { tokenPriceIn } from '../../evidence/cost.ts';
 import { driftIn } from '../../evidence/drift.ts';
 import { type Item, lastUseOf, type Use } from '../../evidence/items.ts';
-import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
+import { isScanIncomplete, lacksManyRuns } from '../../evidence/scan-gaps.ts';
 import { isSwitchedOff } from '../../evidence/switched-off.ts';
 import type { Transcript } from '../../evidence/transcript.ts';
 import type { Profile } from '../../setup/inventory.ts';
 import { decidingFile } from '../../setup/settings.ts';
-import { groupBy, memoize } from '../../support/collections.ts';
+import { groupBy, memoize, sumKnown, unique } from '../../support/collections.ts';
 import { counted, date, number, span } from '../../support/format.ts';
 import { type Held, newAction, type Planning, type Proposal } from '../action-kind.ts';
 import type { Destination } from '../destinations.ts';
@@ -43,7 +44,8 @@ function candidatesFor(rules: RemovalRules, { evidence, destinations }: Planning
     isUsedElsewhere: recent.length > 0,
   });
   if (recent.length === 0) return destinations.homesOf(item).map(candidate);
-  const usedIn = new Set(recent.map(({ transcript }) => destinations.fileOf(transcript)));
+  const users = unique(recent.map(({ transcript }) => destinations.profileOf(transcript)));
+  const usedIn = new Set(users.flatMap((profile) => [profile?.file ?? null, profile?.rootFile ?? null]));
   // A folder that is gone may have been a worktree or a subfolder of any project.
   if (!rules.goesByProject?.(recent) || usedIn.has(null)) return [];
   return destinations.projects.filter(({ file }) => !usedIn.has(file)).map(candidate);
@@ -76,7 +78,13 @@ function price(
   const carrying = destination.transcripts.filter(
     (transcript) => item.loadouts.has(transcript.loadout) && reaches(transcript),
   );
-  const tokenPrice = startupTokenPrice(carrying);
+  const sizeIn = ({ loadout, firstModel }: Transcript): number =>
+    (item.charsIn.get(loadout) ?? 0) / charsPerToken(firstModel).prose;
+  // It may have been smaller then, or only a name.
+  const tokenPrice = sumKnown(carrying, (transcript) => {
+    const own = tokenPriceIn(transcript);
+    return own && (own * sizeIn(transcript)) / (sizeIn(newest) || 1);
+  });
   action.savedChars = Math.max(0, chars);
   action.savedTokens = Math.max(0, tokens);
   action.savedUsd = tokenPrice === null ? null : tokenPrice * action.savedTokens;
@@ -91,6 +99,8 @@ export function proposeRemovals(rules: RemovalRules, planning: Planning): { prop
     earlier.map(({ action, lacks }) => [`${action.decision} ${action.file}`, lacks ? 'waiting' : 'proposed']),
   );
   const holdOn = memoize((item: Item) => rules.hold?.(item, planning) ?? commonHold(planning, item));
+  // A skill that is listed by name still works, so a use that was missed costs nothing.
+  const hasUnknownRuns = memoize(({ transcripts }: Destination) => lacksManyRuns(evidence, transcripts));
   const proposals: Proposal[] = [];
   const held = new Map<Item, Held>();
 
@@ -135,6 +145,7 @@ export function proposeRemovals(rules: RemovalRules, planning: Planning): { prop
       (!isUsedElsewhere && isCountedByClient(evidence, item) ? 'counted-by-client' : null) ??
       (isKept(candidate) ? 'kept' : null) ??
       (isOverruledIn(destination.profile) ? 'set-elsewhere' : null) ??
+      (item.kind !== 'skill' && hasUnknownRuns(destination) ? 'unknown-runs' : null) ??
       (isScanIncomplete(evidence) ? 'incomplete-scan' : driftHold(item, drift));
     const lacks = shortfallOf(idle, destination === everywhere ? NEEDED.sessions : NEEDED.projectSessions, 'session');
     const reason = hold ?? (lacks ? 'too-early' : item.owner === 'connector' ? 'connector' : null);

@@ -2,7 +2,7 @@ import { wireName } from '../../catalog/tools.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { isRecent } from '../../evidence/history.ts';
 import { type Item, timeOfUse, type Use } from '../../evidence/items.ts';
-import { addTo, memoize } from '../../support/collections.ts';
+import { addTo, memoize, unique } from '../../support/collections.ts';
 
 /** Older clients leave no record of a preloaded skill, so its agent's runs stand in for one. */
 const preloadsIn = memoize(({ items, runs }: Evidence) => {
@@ -15,13 +15,24 @@ const preloadsIn = memoize(({ items, runs }: Evidence) => {
   return preloads;
 });
 
+/** Those whose use cannot be told from the item's own. */
+function twinsOf({ items, installations }: Evidence, item: Item): Item[] {
+  // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
+  if (item.kind === 'server')
+    return items
+      .ofKind('server')
+      .filter(({ owner, name }) => owner === 'plugin' && wireName(name).endsWith(`_${wireName(item.name)}`));
+  if (item.kind !== 'plugin') return [];
+  const plugins = installations.flatMap((installation) => installation.plugins);
+  const own = plugins.find(({ key }) => key === item.name);
+  return plugins.filter(({ name }) => name === own?.name).map(({ key }) => items.get('plugin', key));
+}
+
 /** The uses that speak for an item, in all stored history. */
 export function usesOf(evidence: Evidence, item: Item): Use[] {
-  if (item.kind !== 'server') return item.uses.concat(item.possibleUses, preloadsIn(evidence).get(item) ?? []);
-  // The client folds a server into a plugin's copy of it, and the calls then go by the plugin's name.
-  const isCopy = ({ owner, name }: Item): boolean =>
-    owner === 'plugin' && wireName(name).endsWith(`_${wireName(item.name)}`);
-  return [item, ...evidence.items.ofKind('server').filter(isCopy)].flatMap(({ uses }) => uses);
+  return unique([item, ...twinsOf(evidence, item)]).flatMap((one) =>
+    one.uses.concat(one.possibleUses, preloadsIn(evidence).get(one) ?? []),
+  );
 }
 
 export function recentOf({ history }: Evidence, uses: readonly Use[]): Use[] {

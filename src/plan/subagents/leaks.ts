@@ -17,18 +17,24 @@ export const MIN_LEAKS = 5;
 const MIN_LEAK_SHARE = 1 / 3;
 
 export const cheaperModels = memoize(({ history }: Evidence): { sonnet: Model; haiku: Model } => {
-  const seen = unique(history.transcripts.map(({ model }) => model));
+  const seen = unique(
+    history.transcripts.filter(({ endedAt }) => isRecent(history, endedAt)).map(({ model }) => model),
+  );
   return { sonnet: newestOfFamily(DEFAULT_MODEL, seen), haiku: newestOfFamily('haiku', seen) };
 });
 
-/** What the runs' top-tier requests in the period cost, or would have cost on `model`. An advisor is no part of it. */
-export function leakedCost(runs: readonly Run[], model?: Model): number | null {
-  const costIn = (group: RequestGroup): number | null => {
+/** What the top-tier requests cost, or would have cost on `model`. An advisor is no part of it. */
+function topTierCost(groups: readonly RequestGroup[], model?: Model): number | null {
+  return sumKnown(groups, (group) => {
     const served = parseModel(group.model);
     // An unpriced model is left out on both sides, so that the two figures cover the same tokens.
     return group.side || !isTopTier(served) || costOf(group, served) === null ? null : costOf(group, model ?? served);
-  };
-  return sumKnown(runs, ({ transcript }) => sumKnown(transcript.shownRequests, costIn));
+  });
+}
+
+/** The same for some runs, in the period. */
+export function leakedCost(runs: readonly Run[], model?: Model): number | null {
+  return sumKnown(runs, ({ transcript }) => topTierCost(transcript.shownRequests, model));
 }
 
 export function savedOn(model: Model, leaks: readonly Run[]): number | null {
@@ -66,6 +72,9 @@ export function proposeMove(
   const leaks = runs.filter(({ leak }) => leak);
   if (leaks.length === 0 || leaks.length < runs.length * MIN_LEAK_SHARE || planning.isKept(fields)) return [];
   const { sonnet, haiku } = cheaperModels(planning.evidence);
+  // An older Sonnet reads its cache at a higher price than a newer Opus.
+  const groups = leaks.flatMap(({ transcript }) => transcript.requests);
+  if ((topTierCost(groups, sonnet) ?? 0) > (topTierCost(groups) ?? 0)) return [];
   const moved = new Set(leaks.map(({ transcript }) => transcript));
   const action = newAction(planning, {
     ...fields,

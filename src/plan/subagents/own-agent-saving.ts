@@ -1,6 +1,6 @@
 import type { Inquiry } from '../../evidence/evidence.ts';
 import { cutsOf, isLowerBound, leanSaving } from './lean.ts';
-import { keptBy, toolListFor } from './tool-list.ts';
+import { keptBy, toolListFor, toolsUsedBy } from './tool-list.ts';
 
 /** Mechanical runs are worth an agent of their own from this many, if they are also this share of its runs. */
 const MUCH = { runs: 10, share: 1 / 3 };
@@ -12,7 +12,7 @@ export async function ownAgentSaving(inquiry: Inquiry) {
   );
   const runs = all.filter(({ mechanical }) => mechanical);
   if (runs.length < Math.max(MUCH.runs, all.length * MUCH.share)) return null;
-  const tools = await toolListFor(inquiry, runs);
+  const tools = toolListFor(await toolsUsedBy(inquiry, runs), runs);
   const { savedTokens, savedUsd } = leanSaving(inquiry, runs, cutsOf(keptBy(tools)));
   return savedTokens === 0
     ? null

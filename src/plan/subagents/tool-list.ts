@@ -1,33 +1,52 @@
-import { DEFERRED_BY_TOOL_SEARCH, isMcpTool, wireName } from '../../catalog/tools.ts';
+import { DEFERRED_BY_TOOL_SEARCH, isMcpTool, toolIn, wireName } from '../../catalog/tools.ts';
 import type { Inquiry } from '../../evidence/evidence.ts';
 import type { Run } from '../../evidence/runs.ts';
+import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
 import { missingTools } from '../../gather/missing-tools.ts';
-import type { Agent } from '../../setup/definitions.ts';
-import { sum } from '../../support/collections.ts';
+import { type Agent, toolsNamedIn } from '../../setup/definitions.ts';
+import { allProfiles } from '../../setup/inventory.ts';
+import { sum, unique } from '../../support/collections.ts';
 
 /** The client adds it to any list where it is needed. */
-export const ALWAYS_GIVEN = 'SubagentHandback';
+const ALWAYS_GIVEN = 'SubagentHandback';
 
-/** `mcp__server` and `mcp__server__*` stand for all of a server's tools. */
-export const keptBy =
-  (tools: readonly string[]) =>
-  (tool: string): boolean =>
-    tool === ALWAYS_GIVEN ||
-    tools.some((entry) => entry === tool || (isMcpTool(entry) && tool.startsWith(`${entry.replace(/__\*$/, '')}__`)));
+/** An entry for a server stands for all its tools. */
+export function keptBy(entries: readonly string[]): (tool: string) => boolean {
+  const tools = [ALWAYS_GIVEN, ...entries.map(toolIn)];
+  return (tool) => tools.some((kept) => kept === tool || (isMcpTool(kept) && tool.startsWith(`${kept}__`)));
+}
 
-/** All that some runs ever used, or that their agent's file names, with what those tools cannot do without. */
-export async function toolListFor(inquiry: Inquiry, runs: readonly Run[], definition?: Agent): Promise<string[]> {
+/** The tools that some runs called and had. */
+export async function toolsUsedBy(inquiry: Inquiry, runs: readonly Run[]): Promise<string[]> {
   const ids = new Set(runs.map(({ transcript }) => transcript.id));
   const missing = (await inquiry.gather(missingTools)).filter(({ transcriptId }) => ids.has(transcriptId));
-  const used = inquiry.items
+  return inquiry.items
     .ofKind('tool')
     .filter(
       ({ name, uses }) =>
         sum(uses, ({ transcript, count }) => (ids.has(transcript.id) ? count : 0)) >
         sum(missing, ({ tool, calls }) => (tool === name ? calls : 0)),
-    );
-  const servers = definition?.servers.map((server) => `mcp__${wireName(server)}`) ?? [];
-  const tools = new Set(['Read', ...used.map(({ name }) => name), ...(definition?.mentions ?? []), ...servers]);
+    )
+    .map(({ name }) => name);
+}
+
+/** All that an agent ever used, or that its file or a skill which it preloads names. Null where its calls are not all known. */
+export async function toolsNeededBy(inquiry: Inquiry, agent: Agent): Promise<string[] | null> {
+  // Its runs in a folder that is gone, or under another config folder, tell what it needs too.
+  const runs = inquiry.runs.filter(({ type }) => type === agent.name);
+  if (isScanIncomplete(inquiry) || runs.some(({ transcript }) => transcript.resultOnly)) return null;
+  const preloaded = agent.preloads.flatMap((name) => inquiry.items.answeringTo('skill', name)).map(({ name }) => name);
+  const skills = unique(inquiry.installations.flatMap(allProfiles).flatMap((profile) => profile.skills));
+  return [
+    ...(await toolsUsedBy(inquiry, runs)),
+    ...[agent, ...skills.filter(({ name }) => preloaded.includes(name))].flatMap(toolsNamedIn),
+    ...agent.servers.map((server) => `mcp__${wireName(server)}`),
+  ];
+}
+
+/** The list that gives runs like these the tools that they need, and what those cannot do without. */
+export function toolListFor(needed: readonly string[], runs: readonly Run[]): string[] {
+  const tools = new Set(['Read', ...needed]);
   tools.delete(ALWAYS_GIVEN);
   if (tools.has('Edit') || tools.has('Write')) tools.add('Edit').add('Write');
   // Without ToolSearch, each deferred tool of the list would be loaded in full.

@@ -2,6 +2,7 @@ import { currentClientHas } from '../../catalog/client.ts';
 import { BUILT_IN_TOOLS, isMcpTool, miscasedTool, toolIn } from '../../catalog/tools.ts';
 import { asText } from '../../support/json.ts';
 import { readTextOrNothing } from '../../support/read-files.ts';
+import { realPathOf } from '../../support/write-whole.ts';
 import { fieldNames, findField, frontmatterField, listField } from '../frontmatter.ts';
 import { lineAt } from '../settings-syntax.ts';
 import { type Fault, fault, type Reason } from './fault.ts';
@@ -41,8 +42,17 @@ const isTool = (entry: string): boolean => BUILT_IN_TOOLS.has(toolIn(entry)) || 
 /** A rename that would grant permissions, start a server, change a model or leave an agent without its tools is the user's to make. */
 function isSafeToRename(text: string, key: string, meant: string): boolean {
   const entries = listField(text, key) ?? [];
-  if (meant === 'tools' || meant === 'disallowedTools') return entries.length > 0 && entries.every(isTool);
+  // An agent with none of its listed tools cannot start.
+  if (meant === 'tools')
+    return entries.every(isTool) && entries.some((entry) => !BUILT_IN_TOOLS.get(toolIn(entry))?.onlyIfSeen);
+  if (meant === 'disallowedTools') return entries.length > 0 && entries.every(isTool);
   return meant === 'paths' ? entries.length > 0 : meant === 'when_to_use';
+}
+
+/** A link may lead to a file that another tool reads, with that tool's keys. */
+function isAnotherTools(file: string): boolean {
+  const real = realPathOf(file);
+  return real !== file && !/[/\\]\.?claude[/\\]/.test(real);
 }
 
 function agentProblem(text: string, version: string | null): [key: string, detail: string] | undefined {
@@ -74,7 +84,7 @@ export function faultsInFrontmatter(file: string, kind: DefinitionKind, version:
       return [];
     const detail = `In ${kind === 'agent' ? 'an' : 'a'} ${kind} the key is ${meant}${WITHOUT_IT[meant] ? `; as it is, ${WITHOUT_IT[meant]}` : ''}.`;
     const isOnlySpelling = keys.filter((other) => meantKey(kind, other) === meant).length === 1;
-    const isCertain = isOnlySpelling && isSafeToRename(text, key, meant);
+    const isCertain = isOnlySpelling && !isAnotherTools(file) && isSafeToRename(text, key, meant);
     return at(key, 'misplaced-key', {
       detail,
       mend: isCertain ? { path: [key], value: null, append: false, renameTo: meant } : null,

@@ -1,6 +1,6 @@
 import schema from '../../../data/settings.json';
 import { HOOK_EVENTS } from '../../catalog/client.ts';
-import { COMPACTION } from '../../catalog/compaction.ts';
+import { COMPACTION, WINDOWS } from '../../catalog/compaction.ts';
 import { miscasedTool } from '../../catalog/tools.ts';
 import { number } from '../../support/format.ts';
 import { asArray, asObject, isObject, parseJson } from '../../support/json.ts';
@@ -58,9 +58,11 @@ function ignoredValues(file: SettingsFile): Fault[] {
     const value = file.values[key];
     if (value === undefined || accepts(value)) return [];
     const meant = unquoted(value);
-    const mend = accepts(meant) ? { path: [key], value: meant, append: false } : null;
+    // A window that small loses much detail, so whether it should start to hold is the user's to say.
+    const isRisky = key === 'autoCompactWindow' && Number(meant) < Math.min(...WINDOWS);
+    const mend = accepts(meant) && !isRisky ? { path: [key], value: meant, append: false } : null;
     return faultAt(file, [key], 'invalid-value', {
-      detail: `It takes ${what}${mend ? ', without quotes' : ''}.`,
+      detail: `It takes ${what}${accepts(meant) ? ', without quotes' : ''}.`,
       mend,
     });
   });

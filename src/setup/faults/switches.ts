@@ -8,6 +8,7 @@ import { decidingFile, deniesTool, type SettingsFile, setting } from '../setting
 import { valueAt } from '../settings-schema.ts';
 import type { Fault, Reason } from './fault.ts';
 import { faultAt } from './in-file.ts';
+import { mayDoWithoutToolSearch } from './variables.ts';
 
 /** What transcripts can add to the configuration. */
 export interface Seen {
@@ -36,7 +37,10 @@ function weakRules(file: SettingsFile, profile: Profile, seen?: Seen): Fault[] {
       faultAt(file, [...list, index], reason, { name, ...more });
     const tool = name.replace(/\(\*\)$/, '');
     if (tool === 'ToolSearch')
-      return at('denies-tool-search', { mend: { path: list, value: name, append: true, remove: true } });
+      return at('denies-tool-search', {
+        intended: mayDoWithoutToolSearch(profile.settings),
+        mend: { path: list, value: name, append: true, remove: true },
+      });
     if (tool === 'Skill' && hasGuideToUnfold(profile)) return at('unfolds-workflow-guide');
     if (tool === 'EndConversation') return at('cannot-be-denied');
     const reason = savesLittle(name, seen);

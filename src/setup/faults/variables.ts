@@ -21,7 +21,7 @@ function faultOf(settings: Settings, name: string, reason: Reason, more?: Partia
     : fault({ file: null, key: `env.${name}`, reason, ...more, mend: null });
 }
 
-function isSwitchedOff(settings: Settings, name: string): boolean {
+function isSetToFalse(settings: Settings, name: string): boolean {
   return /^(?:0|false|no|off)$/i.test(variable(settings, name));
 }
 
@@ -34,15 +34,23 @@ export function toolSearchIn(settings: Settings, isOnByDefault = !hasGateway(set
   return variable(settings, SEARCH) || String(isOnByDefault);
 }
 
+const hasOtherProvider = (settings: Settings): boolean =>
+  hasGateway(settings) || CLOUDS.some((name) => isSwitchedOn(settings, name));
+
+/** Whether tool search may be off on purpose, or beyond the provider. */
+export function mayDoWithoutToolSearch(settings: Settings): boolean {
+  return hasOtherProvider(settings) || isSwitchedOn(settings, BETAS_OFF) || isSetToFalse(settings, SEARCH);
+}
+
 /** Only the first cause is given: mending a later one would change nothing. */
 function whySchemasLoad(settings: Settings): Fault | false {
   if (isSwitchedOn(settings, BETAS_OFF)) return faultOf(settings, BETAS_OFF, 'betas-off', INTENDED);
-  if (isSwitchedOff(settings, SEARCH)) return faultOf(settings, SEARCH, 'tool-search-off', INTENDED);
+  if (isSetToFalse(settings, SEARCH)) return faultOf(settings, SEARCH, 'tool-search-off', INTENDED);
   const search = variable(settings, SEARCH);
   if (search === '') return hasGateway(settings) && faultOf(settings, BASE_URL, 'gateway-without-search', INTENDED);
   // `auto:0` always defers.
   if (!/^auto(?::0*[1-9]\d*)?$/.test(search)) return false;
-  const intended = hasGateway(settings) || CLOUDS.some((name) => isSwitchedOn(settings, name));
+  const intended = hasOtherProvider(settings);
   const detail = intended ? 'Change it only if your provider passes tool references on.' : null;
   // Without the key, a weaker file or the shell would decide.
   return faultOf(settings, SEARCH, 'tool-search-auto', {
@@ -72,7 +80,7 @@ export function weakVariables(profile: Profile): Fault[] {
   const { settings } = profile;
   return [
     whySchemasLoad(settings),
-    isSwitchedOff(settings, SHORT_PROMPT) && faultOf(settings, SHORT_PROMPT, 'long-prompt', INTENDED),
+    isSetToFalse(settings, SHORT_PROMPT) && faultOf(settings, SHORT_PROMPT, 'long-prompt', INTENDED),
     compactsLater(profile) && faultOf(settings, PERCENT_VARIABLE, 'compacts-later'),
     overridesPins(profile) && faultOf(settings, SUBAGENT_MODEL_VARIABLE, 'overrides-pins', INTENDED),
   ].filter((found) => found !== false);

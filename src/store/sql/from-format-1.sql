@@ -25,9 +25,9 @@ from old_transcripts;
 -- Format 1 held a copied fact once, and listed the transcripts that had it as sightings. Each now gets its own row.
 
 insert into requests (id, transcriptId, copied, position, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h,
-  finished, fast, usOnly, side, modelMs, idleMs, readerVersion)
+  finished, fast, usOnly, side, modelMs, readerVersion)
 select id, coalesce(s.transcriptId, f.transcriptId), coalesce(s.transcriptId <> f.transcriptId, 0),
-  at, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, finished, fast, usOnly, advisor, modelMs, idleMs, 1
+  at, at, model, input, output, cacheRead, cacheWrite, cacheWrite1h, finished, fast, usOnly, advisor, modelMs, 1
 from old_requests f left join old_sightings s on s.factId = f.id;
 
 insert into calls (id, transcriptId, copied, at, tool, target, resultChars, failure, streak, waitMs, fileId, line,

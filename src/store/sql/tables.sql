@@ -101,7 +101,6 @@ create table requests (
   usOnly integer not null,
   side integer not null,
   modelMs integer not null,
-  idleMs integer not null,
   compacted integer,
   missReason text,
   textChars integer,

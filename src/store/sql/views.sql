@@ -63,7 +63,7 @@ join (values
   ('skill-preloaded', 'skill', 'preloaded'),
   ('main-agent', 'agent', 'main-thread'),
   ('agent-mentioned', 'agent', 'mentioned'),
-  ('resource-mentioned', 'server', 'mentioned')
+  ('server-reached', 'server', 'mentioned')
 ) meaning on meaning.column1 = e.kind
 where e.name is not null;
 
