@@ -9,7 +9,7 @@ import type { RequestGroup } from '../gather/billing.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { ingestGaps } from '../gather/ingest-gaps.ts';
 import { setting } from '../setup/settings.ts';
-import { count, maxBy, sum } from '../support/collections.ts';
+import { count, maxBy, sum, unique } from '../support/collections.ts';
 import { counted, DAY_MS, date, iso, list } from '../support/format.ts';
 import { asCount } from '../support/json.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -50,6 +50,7 @@ function run(gathered: Gathered<typeof gathers>, context: Evidence) {
       ({ everywhere }) => asCount(setting(everywhere.settings, 'cleanupPeriodDays')) ?? DEFAULT_RETENTION_DAYS,
     ),
   );
+  const configDirs = installations.map(({ configDir }) => configDir);
   const { since, until, project } = history.filter;
   return {
     coverage: {
@@ -62,7 +63,10 @@ function run(gathered: Gathered<typeof gathers>, context: Evidence) {
       to: iso(history.period?.to),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
       filter: { since: iso(since), until: iso(until), project },
-      configDirs: installations.map(({ configDir }) => configDir),
+      configDirs,
+      otherConfigDirs: unique(history.shown.transcripts.flatMap((one) => one.configDirs)).filter(
+        (dir) => !configDirs.includes(dir),
+      ),
       filesOnDisk: scan.files.size,
       subagentsWithoutTranscript: count(runs, ({ resultOnly }) => resultOnly),
       sessionsFromTable: count(sessions, ({ loadout }) => loadout.schemas === 'table'),

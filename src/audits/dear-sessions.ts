@@ -1,8 +1,9 @@
+import type { Evidence } from '../evidence/evidence.ts';
 import { ledger } from '../evidence/ledger.ts';
 import { limitHits } from '../evidence/limit-hits.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
 import type { RebuildCause } from '../ledger/rebuilds.ts';
-import { ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { groupBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, percent, usd } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { REBUILD_CAUSES } from './rebuilds.ts';
@@ -15,7 +16,14 @@ const IN_ANSWER = 10;
 
 const gathers = { ledger, limitHits, transcriptFiles };
 
-function run({ ledger: books, limitHits: hits, transcriptFiles: files }: Gathered<typeof gathers>) {
+function run(
+  { ledger: books, limitHits: hits, transcriptFiles: files }: Gathered<typeof gathers>,
+  { history }: Evidence,
+) {
+  const lost = groupBy(
+    history.shown.runs.filter(({ resultOnly }) => resultOnly),
+    ({ session }) => session,
+  );
   const cited = [idleReturns(books)?.session, hits.at(-1)?.sessions[0]?.session];
   const all = ranked(
     [...books.bySession].map(([session, own]) => ({ session, own, usd: sumKnown(own, ({ shownUsd }) => shownUsd) })),
@@ -23,10 +31,14 @@ function run({ ledger: books, limitHits: hits, transcriptFiles: files }: Gathere
     ({ session }) => session,
   );
   return {
+    isAllPriced: books.shown.every(({ conversation }) =>
+      conversation.requests.every(({ usd, shown }) => usd !== null || !shown),
+    ),
     dearSessions: all
       .filter((row, rank) => (rank < DEAREST && row.usd) || cited.includes(row.session))
       .map((row) => ({
         ...storyOf(row.session, row.own, files),
+        runsWithoutTranscript: lost.get(row.session)?.length ?? 0,
         share: row.usd === null ? null : ratio(row.usd, books.usd ?? 0),
       })),
   };
@@ -70,10 +82,10 @@ export const dearSessions: Audit<Data> = {
   question: 'Which sessions cost most, and why?',
   gathers,
   run,
-  answer({ dearSessions: all }) {
+  answer({ dearSessions: all, isAllPriced }) {
     const [dearest] = all;
     if (!dearest?.usd) return NONE;
-    const alone = `The dearest session cost ${usd(dearest.usd)}, ${percent(dearest.share ?? 0)} of the spend`;
+    const alone = `The dearest session cost ${usd(dearest.usd)}, ${percent(dearest.share ?? 0)} of the spend${isAllPriced ? '' : ' that has a known price'}`;
     if (all.length <= IN_ANSWER) return `${alone}.`;
     return `${alone}, and the ${IN_ANSWER} dearest together ${percent(sum(all.slice(0, IN_ANSWER), ({ share }) => share))}.`;
   },

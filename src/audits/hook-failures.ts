@@ -2,7 +2,7 @@ import { presentName } from '../catalog/tools.ts';
 import type { History } from '../evidence/history.ts';
 import type { CallTotal } from '../gather/call-totals.ts';
 import type { HookInProject } from '../gather/hook-projects.ts';
-import { count, groupBy, sum } from '../support/collections.ts';
+import { groupBy, sum } from '../support/collections.ts';
 
 export const MIN_RUNS = 3;
 /** After this many chances with no failure, a hook has been mended. */
@@ -18,24 +18,31 @@ export interface Failing {
 
 /**
  * A hook that succeeds silently leaves no record, so failures alone do not show how often it fails. They are set
- * against the calls, or else the sessions, that should have set it off. One project's broken copy is judged on its own.
+ * against the calls, prompts or sessions that should have set it off, where those are known.
+ * One project's broken copy is judged on its own.
  */
 export function failureJudge(
   { shown }: History,
   calls: readonly CallTotal[],
-): (subjects: readonly string[], projects: readonly HookInProject[]) => Failing | null {
+  laterPrompts: ReadonlyMap<number, number>,
+): (subjects: readonly string[], projects: readonly HookInProject[], isConditional: boolean) => Failing | null {
   const transcriptsIn = groupBy(shown.transcripts, ({ project }) => project);
   const callsIn = groupBy(calls, ({ transcriptId }) => transcriptId);
 
-  return (subjects, projects) => {
+  return (subjects, projects, isConditional) => {
     const tools = new Set(subjects.map(presentName));
     function chancesSince({ event, project }: HookInProject, time: number): number {
       const peers = (transcriptsIn.get(project) ?? []).filter(({ startedAt }) => startedAt >= time);
-      if (!event.includes('ToolUse')) return count(peers, ({ kind }) => kind === 'session');
+      const sessions = peers.filter(({ kind }) => kind === 'session');
+      if (event === 'UserPromptSubmit') return sum(sessions, ({ id }) => 1 + (laterPrompts.get(id) ?? 0));
+      if (isConditional || !event.includes('ToolUse')) return sessions.length;
       const totals = peers.flatMap(({ id }) => callsIn.get(id) ?? []).filter(({ tool }) => tools.has(tool));
       return sum(totals, (total) => (event.endsWith('Failure') ? total.failures : total.calls - total.failures));
     }
-    const judged = projects.map((row) => ({ row, chances: Math.max(row.runs, chancesSince(row, row.since)) }));
+    const judged = projects.map((row) => ({
+      row,
+      chances: isConditional ? row.runs : Math.max(row.runs, chancesSince(row, row.since)),
+    }));
     const isMostly = (some: typeof judged): boolean => {
       const failures = sum(some, ({ row }) => row.failures);
       return failures >= MIN_RUNS && failures > sum(some, ({ chances }) => chances) / 2;

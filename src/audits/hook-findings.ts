@@ -35,7 +35,7 @@ function failingFinding(
   nameOf: ProjectName,
 ): Finding {
   const { event, label, exitCode, timeouts, alwaysFails } = hook;
-  const isCountable = COUNTABLE_EVENT.test(event);
+  const isCountable = COUNTABLE_EVENT.test(event) && !hook.isConditional;
   const how = exitCode ? `exit ${exitCode}` : timeouts > 0 ? 'timed out' : 'exit code not recorded';
   const often = alwaysFails ? 'every time' : `${percent(failures / chances)} of the time`;
   return {

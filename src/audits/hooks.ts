@@ -3,6 +3,7 @@ import { isFiltered } from '../evidence/history.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { type HookInProject, hookProjects } from '../gather/hook-projects.ts';
 import { hookRuns, type ObservedHook } from '../gather/hook-runs.ts';
+import { laterPrompts } from '../gather/later-prompts.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
 import { compareText, count, groupBy, percentiles, ranked, sum, sumKnown, unique } from '../support/collections.ts';
@@ -47,6 +48,7 @@ function describe({ history, profileOf }: Evidence, hooks: Hook[], seen?: Seen) 
     event: hook?.event ?? observed?.event ?? 'unknown',
     label: `${hook?.program ?? observed?.program ?? 'unnamed'}${matcher ? ` (${matcher})` : ''}`,
     matcher,
+    isConditional: hooks.some((one) => one.isConditional),
     owner: hook?.owner ?? 'unknown',
     plugin: hook?.plugin ?? null,
     state: observed ? (hook || mayBeConfigured ? 'active' : 'past') : 'unobserved',
@@ -77,7 +79,7 @@ function describe({ history, profileOf }: Evidence, hooks: Hook[], seen?: Seen) 
 
 export type HookRow = ReturnType<typeof describe>;
 
-const gathers = { hookRuns, hookProjects, callTotals };
+const gathers = { hookRuns, hookProjects, callTotals, laterPrompts };
 const keyOf = ({ event, commandDigest }: Pick<Hook, 'event' | 'commandDigest'>): string => `${event} ${commandDigest}`;
 
 function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
@@ -89,12 +91,21 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
   const byCommand = groupBy(configured, keyOf);
   const byStatus = groupBy(configured, ({ event, statusDigest }) => keyOf({ event, commandDigest: statusDigest }));
   const projectsOf = groupBy(gathered.hookProjects, keyOf);
-  const judge = failureJudge(history, gathered.callTotals);
+  const judge = failureJudge(history, gathered.callTotals, gathered.laterPrompts);
   const recorded = gathered.hookRuns.map((observed) => {
     const key = keyOf(observed);
     const projects = projectsOf.get(key) ?? [];
     const hooks = observed.commandDigest === null ? [] : [...(byCommand.get(key) ?? []), ...(byStatus.get(key) ?? [])];
-    return { hooks, observed, projects, failing: judge(observed.subjects, projects) };
+    return {
+      hooks,
+      observed,
+      projects,
+      failing: judge(
+        observed.subjects,
+        projects,
+        hooks.some(({ isConditional }) => isConditional),
+      ),
+    };
   });
   const isRecorded = new Set(recorded.flatMap(({ hooks }) => hooks));
   const silent = groupBy(

@@ -5,11 +5,11 @@ import { type Total, totalsBy } from '../ledger/totals.ts';
 import { median, ranked, ratio } from '../support/collections.ts';
 import { about, counted, DAY_MS, date, iso, number, percent, usd } from '../support/format.ts';
 import { type Audit, type Gathered, table } from './audit.ts';
-import { periodsToCompare, type Span } from './spend/compared-periods.ts';
+import { isCovered, periodsToCompare, type Span } from './spend/compared-periods.ts';
 import { SOURCE_PHRASES } from './spend/wording.ts';
 
-/** A history that begins later than this share into the earlier period would make that look cheap. */
-const LATEST_START = 0.25;
+/** With more requests unpriced, the dollars of two periods cannot be set against each other. */
+const MOST_UNPRICED = 0.01;
 
 /** A startup that moved by this much is told beside the spend. */
 const NOTABLE_CHANGE = 0.2;
@@ -18,14 +18,16 @@ const gathers = { ledger };
 
 const includes = ({ from, to }: Span, time: number): boolean => time >= from && time < to;
 
+const isPriced = ({ requests, pricedRequests }: Total): boolean => pricedRequests >= requests * (1 - MOST_UNPRICED);
+
 function figuresOf({ accounts }: Books, span: Span, total: Total) {
   const started = accounts.filter((account) => isMain(account) && includes(span, account.transcript.startedAt));
   return {
     from: iso(span.from),
     to: iso(span.to - 1),
     requests: total.requests,
-    usd: total.usd,
-    usdPerRequest: total.usd === null ? null : ratio(total.usd, total.pricedRequests),
+    usd: isPriced(total) ? total.usd : null,
+    usdPerRequest: total.usd === null || !isPriced(total) ? null : ratio(total.usd, total.pricedRequests),
     contextPerRequest: ratio(total.context, total.requests),
     startupTokens: median(started.flatMap(({ transcript }) => transcript.startupTokens ?? [])),
   };
@@ -33,8 +35,8 @@ function figuresOf({ accounts }: Books, span: Span, total: Total) {
 
 function compare(books: Books, spans: [current: Span, before: Span]) {
   const [currentSpan, beforeSpan] = spans;
-  const first = books.accounts.find(({ transcript }) => transcript.startedAt > 0)?.transcript.startedAt;
-  if (!first || first > beforeSpan.from + (beforeSpan.to - beforeSpan.from) * LATEST_START) return null;
+  const starts = books.accounts.filter(isMain).flatMap(({ transcript }) => transcript.startedAt || []);
+  if (!isCovered(beforeSpan, starts)) return null;
   const totals = totalsBy(books.accounts, ({ at }) => spans.find((span) => includes(span, at)));
   const [current, before] = [totals.get(currentSpan), totals.get(beforeSpan)];
   if (!current || !before) return null;
@@ -44,7 +46,7 @@ function compare(books: Books, spans: [current: Span, before: Span]) {
     current: figuresOf(books, currentSpan, current),
     before: figuresOf(books, beforeSpan, before),
     bySource: ranked(
-      current.usd === null || before.usd === null ? [] : moves.filter((move) => move.usd + move.usdBefore > 0),
+      isPriced(current) && isPriced(before) ? moves.filter((move) => move.usd + move.usdBefore > 0) : [],
       (move) => Math.abs(move.usd - move.usdBefore),
       ({ source }) => source,
     ),
@@ -64,7 +66,7 @@ type Data = { comparison: ReturnType<typeof compare> };
 const changeOf = (now: number | null, before: number | null): number | null =>
   now === null || !before ? null : now / before - 1;
 
-function inWords(change: number): string {
+function moreOrLess(change: number): string {
   return Math.abs(change) < 0.005 ? 'about the same' : `${percent(Math.abs(change))} ${change > 0 ? 'more' : 'less'}`;
 }
 
@@ -83,7 +85,7 @@ export const periods: Audit<Data> = {
     const period = `the ${counted(days, 'day')} to ${date(current.to)}`;
     const change = changeOf(current.usdPerRequest, before.usdPerRequest);
     if (!moved || change === null)
-      return `There were ${counted(current.requests, 'request')} in ${period} against ${number(before.requests)} before, and not both have a price.`;
+      return `There were ${counted(current.requests, 'request')} in ${period} against ${number(before.requests)} before, and too many have no known price to compare their spend.`;
     const movement =
       moved.usd === moved.usdBefore
         ? ''
@@ -92,7 +94,7 @@ export const periods: Audit<Data> = {
       Math.abs(changeOf(current.startupTokens, before.startupTokens) ?? 0) >= NOTABLE_CHANGE
         ? ` The median session started at ${about(current.startupTokens ?? 0)} tokens, against ${about(before.startupTokens ?? 0)}.`
         : '';
-    return `Spend in ${period} was ${usd(current.usd ?? 0)} against ${usd(before.usd ?? 0)} before, and a request cost ${inWords(change)}${movement}.${started}`;
+    return `Spend in ${period} was ${usd(current.usd ?? 0)} against ${usd(before.usd ?? 0)} before, and a request cost ${moreOrLess(change)}${movement}.${started}`;
   },
   tables: {
     periods: table({

@@ -1,8 +1,9 @@
 import { charsPerToken } from '../catalog/models.ts';
 import { programLike } from '../catalog/programs.ts';
-import { spendIn, startupTokenPrice } from '../evidence/cost.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { transcriptsWith } from '../evidence/history.ts';
+import { ledger } from '../evidence/ledger.ts';
+import { startupCosts, usdOfItem } from '../evidence/startup-costs.ts';
 import { isSwitchedOff } from '../evidence/switched-off.ts';
 import { programRuns } from '../gather/program-runs.ts';
 import { makePlan } from '../plan/plan.ts';
@@ -16,10 +17,10 @@ import { tally } from './tally.ts';
 /** A command-line tool counts as in use from this many runs, and as the favourite at this many times the server's calls. */
 const PROGRAM_IN_USE = { runs: 10, timesServer: 5 };
 
-const gathers = { plan: makePlan, programRuns };
+const gathers = { plan: makePlan, programRuns, ledger };
 
 function run(
-  { plan: { held }, programRuns: runsOf }: Gathered<typeof gathers>,
+  { plan: { held }, programRuns: runsOf, ledger: books }: Gathered<typeof gathers>,
   { items, history, profileOf }: Evidence,
 ) {
   const rows = items.ofKind('server').flatMap((server) => {
@@ -39,7 +40,6 @@ function run(
     ];
     const rates = charsPerToken(newest.firstModel);
     const tokens = Math.round(schemaChars / rates.schema + (nameChars + instructionChars) / rates.prose);
-    const price = startupTokenPrice(carrying);
     const sessions = count(carrying, ({ kind }) => kind === 'session');
     const program = programLike(server.name);
     const runs = (program && runsOf.get(program)) || 0;
@@ -55,7 +55,7 @@ function run(
         sessions,
         calls,
         callsPerSession: ratio(calls, sessions),
-        usd: price === null ? null : price * tokens,
+        usd: usdOfItem(startupCosts(books.shown), items, server),
         program: runs > 0 ? (program ?? null) : null,
         programRuns: runs > 0 ? runs : null,
         isIdleConnector: held.some(({ item, reason }) => item === server && reason === 'connector'),
@@ -68,7 +68,7 @@ function run(
   return {
     idleConnectors: {
       usd: idleUsd,
-      share: idleUsd === null ? null : ratio(idleUsd, sum(history.shown.transcripts, spendIn)),
+      share: idleUsd === null ? null : ratio(idleUsd, books.usd ?? 0),
       areAll: items.ofKind('server').every(({ owner, uses }) => owner !== 'connector' || uses.length === 0),
     },
     serverCosts: ranked(

@@ -98,6 +98,7 @@ function run({ plan, followUps: followed, ledger: books }: Gathered<typeof gathe
     idlePlugins: lead ? idlePlugins(evidence, books, held.values(), lead) : [],
     toolSearchOff: toolSearchOff(
       evidence,
+      books,
       projects.map(({ row }) => row),
       followed,
     ),

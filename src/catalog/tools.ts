@@ -62,6 +62,11 @@ export function isMcpTool(tool: string): boolean {
   return tool.startsWith('mcp__');
 }
 
+/** Whether a loaded schema would be only a name with tool search on. */
+export function isDeferrable({ kind, name }: { kind: string; name: string }): boolean {
+  return kind === 'tool' && (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name));
+}
+
 /** A server's name as it appears inside its tools' names. */
 export function wireName(server: string): string {
   return server.replace(/[^A-Za-z0-9_-]/g, '_');

@@ -7,7 +7,7 @@ const STARTUP =
   'isMeasured measuredAt schemas parts listingBudget savedChars unseenTokens unseenDecisions waitingTokens heldTokens deferrableTokens';
 const PART = 'plugin removedBy trimmedBy nameChars fullChars priority';
 const EXTENSION = 'plugin mainCalls subagentCalls typed preloaded';
-const HOOK = 'matcher plugin blocked failing alwaysFails lastRun projects gone';
+const HOOK = 'matcher plugin blocked isConditional failing alwaysFails lastRun projects gone';
 const HEAVY = 'tool line gone remedy';
 
 const DETAILS: Record<string, string> = {
@@ -53,7 +53,7 @@ const DETAILS: Record<string, string> = {
   models: 'input',
   periods: 'usdPerRequest',
   dearSessions: 'share gone',
-  limitHits: 'requests sessions models bySource otherProjectsUsd',
+  limitHits: 'requests unpricedRequests sessions models bySource otherProjectsUsd',
   losses: 'kind gone',
 };
 

@@ -20,7 +20,7 @@ function nextSteps({ decisions, findings }: AuditResult, command: string): strin
   return unique(steps).map((step, index) => `${index === 0 ? 'Next:' : 'Also:'}   ${step}`);
 }
 
-export function summaryOf(result: AuditResult, reportFile: string, command: string): string[] {
+export function summaryOf(result: AuditResult, reportFile: string, command: string, cronCommand: string): string[] {
   const { findings, losses, followUp, clientUpdate } = result;
   const top = topFindings(findings);
   const paragraphs = [
@@ -40,7 +40,7 @@ export function summaryOf(result: AuditResult, reportFile: string, command: stri
         ? [advice ?? [], remedy ? `  ${command} ${remedy}` : []].flat()
         : [],
     ),
-    result.coverage.ingestGap ? [`Hook: ${KEEP_HISTORY.hook(command)}`, `Cron: ${KEEP_HISTORY.cron(command)}`] : [],
+    result.coverage.ingestGap ? [`Hook: ${KEEP_HISTORY.hook(command)}`, `Cron: ${KEEP_HISTORY.cron(cronCommand)}`] : [],
     result.waiting.length > result.decisions.length ? [result.answers.waiting ?? ''] : [],
     losses.length > 0
       ? [

@@ -21,14 +21,10 @@ function prefixCost(group: RequestGroup): number | null {
   return group.side ? null : costOf({ ...group, ...tokens }, parseModel(group.model));
 }
 
-export const tokenPriceIn: (transcript: Transcript) => number | null = memoize(({ shownRequests }: Transcript) =>
+/** What one token of startup context cost in a transcript: read from the cache, or written where it was cold. */
+export const startupTokenPrice: (transcript: Transcript) => number | null = memoize(({ shownRequests }: Transcript) =>
   sumKnown(shownRequests, prefixCost),
 );
-
-/** What one token of startup context cost in these transcripts: read from the cache, or written where it was cold. */
-export function startupTokenPrice(transcripts: readonly Transcript[]): number | null {
-  return sumKnown(transcripts, tokenPriceIn);
-}
 
 export const spendIn: (transcript: Transcript) => number | null = memoize(({ shownRequests }: Transcript) =>
   listPrice(shownRequests),

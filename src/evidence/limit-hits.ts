@@ -66,6 +66,7 @@ function describe(paid: readonly Paid[]) {
   for (const { request, account, index } of paid) total.add(request, account, index);
   return {
     requests: total.requests,
+    unpricedRequests: total.requests - total.pricedRequests,
     usd: total.usd,
     sessions: dearestFirst(paid, ({ account }) => account.transcript.session).map(({ key, ...row }) => ({
       session: key,

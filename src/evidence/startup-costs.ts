@@ -1,6 +1,7 @@
 import { charsPerToken, type Model, schemaCharsPerToken } from '../catalog/models.ts';
 import type { LoadedPart } from '../gather/startup-parts.ts';
-import { groupBy, sum } from '../support/collections.ts';
+import { groupBy, memoize, sum } from '../support/collections.ts';
+import type { Item, Items } from './items.ts';
 import type { Charged } from './ledger.ts';
 import { isSchema, type Loadout } from './transcript.ts';
 
@@ -14,7 +15,7 @@ export interface StartupCost {
   restUsd: number;
 }
 
-function costOf(loadout: Loadout, model: Model, accounts: readonly Charged[]): StartupCost {
+function startupCostOf(loadout: Loadout, model: Model, accounts: readonly Charged[]): StartupCost {
   const { prose } = charsPerToken(model);
   const tokensOf = (part: LoadedPart, chars = part.chars): number =>
     chars / (isSchema(part) ? schemaCharsPerToken(model, part.name) : prose);
@@ -32,9 +33,21 @@ function costOf(loadout: Loadout, model: Model, accounts: readonly Charged[]): S
 }
 
 /** Splits the ledger's `startup` among the parts of each first request. */
-export function startupCosts(accounts: readonly Charged[]): StartupCost[] {
+export const startupCosts = memoize((accounts: readonly Charged[]): StartupCost[] => {
   const paying = accounts.filter(({ startupUsd }) => startupUsd > 0);
   return [...groupBy(paying, ({ transcript }) => transcript.loadout)].flatMap(([loadout, alike]) =>
-    [...groupBy(alike, ({ transcript }) => transcript.firstModel)].map(([model, own]) => costOf(loadout, model, own)),
+    [...groupBy(alike, ({ transcript }) => transcript.firstModel)].map(([model, own]) =>
+      startupCostOf(loadout, model, own),
+    ),
   );
+});
+
+/** What some parts of the startup cost in these conversations. Null where no priced request carried one. */
+export function usdOfParts(costs: readonly StartupCost[], isWanted: (part: LoadedPart) => unknown): number | null {
+  return sum(costs, ({ loadout, usdOf }) => sum(loadout.parts, (part) => (isWanted(part) ? usdOf(part) : 0))) || null;
+}
+
+export function usdOfItem(costs: readonly StartupCost[], items: Items, item: Item): number | null {
+  const carrying = costs.filter(({ loadout }) => item.loadouts.has(loadout));
+  return usdOfParts(carrying, (part) => items.ofPart(part)?.lineage.includes(item));
 }

@@ -1,7 +1,13 @@
 import { type Expression, type RawBuilder, sql } from 'kysely';
 import { parseModel } from '../catalog/models.ts';
 import { NO_TOKENS } from '../catalog/tokens.ts';
-import { type Addition, type Call, type Conversation, conversationOf } from '../ledger/conversation.ts';
+import {
+  type Addition,
+  type Call,
+  type Conversation,
+  conversationOf,
+  LARGE_RESULT_CHARS,
+} from '../ledger/conversation.ts';
 import { type PricedRequest, priced } from '../ledger/priced-request.ts';
 import { groupBy } from '../support/collections.ts';
 import type { Flag, MissReason } from '../transcript/facts.ts';
@@ -54,8 +60,9 @@ function requestOf(row: RequestTuple): PricedRequest {
 }
 
 const callColumns = (shown: Expression<unknown>) =>
-  sql`position, tool, target, inputChars, resultChars, pictures, fileId, line, ${shown}`;
-type CallTuple = [Size, string, string | null, Size, Size, Size, Size, Size, shown: Flag];
+  sql`position, tool, target, inputChars, resultChars, pictures, fileId, line, ${shown},
+    iif(resultChars >= ${LARGE_RESULT_CHARS} or pictures, id, null)`;
+type CallTuple = [Size, string, string | null, Size, Size, Size, Size, Size, shown: Flag, string | null];
 
 function callOf(row: CallTuple): Call {
   return {
@@ -68,6 +75,7 @@ function callOf(row: CallTuple): Call {
     fileId: row[6],
     line: row[7],
     shown: row[8] === 1,
+    largeId: row[9],
   };
 }
 

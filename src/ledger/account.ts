@@ -32,16 +32,24 @@ export function accountOf(conversation: Conversation, layers: readonly Layer[]):
   return { conversation, usd, rebuilds };
 }
 
-/** Gives a layer's carrying cost: what the requests inside the filter paid for it. A running sum makes that one step. */
-export function carryingCosts({ requests }: Conversation): (layer: Layer) => number {
-  const readBefore = new Float64Array(requests.length + 1);
-  requests.forEach(({ shown, rates }, index) => {
-    readBefore[index + 1] = (readBefore[index] as number) + (shown && rates ? rates.cacheRead : 0);
+/** Adds something up over the requests that carried a layer. A running sum makes that one step. */
+export function overCarriers(
+  { requests }: Conversation,
+  value: (request: PricedRequest) => number,
+): (layer: Layer) => number {
+  const before = new Float64Array(requests.length + 1);
+  requests.forEach((request, index) => {
+    before[index + 1] = (before[index] as number) + value(request);
   });
+  return ({ from, until }) => (before[until] as number) - (before[from] as number);
+}
+
+/** Gives a layer's carrying cost: what the requests inside the filter paid for it. */
+export function carryingCosts(conversation: Conversation): (layer: Layer) => number {
+  const reads = overCarriers(conversation, ({ shown, rates }) => (shown && rates ? rates.cacheRead : 0));
   return (layer) => {
-    const first = requests[layer.from] as PricedRequest;
-    const reads = (readBefore[layer.until] as number) - (readBefore[layer.from] as number);
-    return layer.tokens * reads + (first.shown ? entryCost(layer, first) : 0);
+    const first = conversation.requests[layer.from] as PricedRequest;
+    return layer.tokens * reads(layer) + (first.shown ? entryCost(layer, first) : 0);
   };
 }
 

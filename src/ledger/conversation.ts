@@ -1,8 +1,13 @@
 import { sumKnown } from '../support/collections.ts';
 import type { PricedRequest } from './priced-request.ts';
 
+/** A smaller result is known only by its kind. No output cap can be set below this either. */
+export const LARGE_RESULT_CHARS = 4000;
+
 /** Sizes are null where they were never recorded. */
 export interface Call {
+  /** Given only for a large result, which a fork may carry too. */
+  largeId: string | null;
   /** Of the request that made it. */
   position: number | null;
   tool: string;

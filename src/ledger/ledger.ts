@@ -1,5 +1,5 @@
 import { memoize, sumKnown } from '../support/collections.ts';
-import { type Account, accountOf, carryingCosts, sourceOfAside } from './account.ts';
+import { type Account, accountOf, carryingCosts, overCarriers, sourceOfAside } from './account.ts';
 import { type Conversation, priceOf } from './conversation.ts';
 import { layersOf } from './layers.ts';
 import { isShown } from './priced-request.ts';
@@ -51,13 +51,14 @@ export function ledgerOf(conversations: readonly Conversation[]): Ledger {
     const layers = layersOf(conversation, contents);
     const account = accountOf(conversation, layers);
     const costOf = carryingCosts(conversation);
+    const carriers = overCarriers(conversation, ({ shown }) => Number(shown));
     let startupUsd = 0;
     results.addSizes(conversation, contents.calls);
     for (const layer of layers) {
       const usd = costOf(layer);
       charge(layer.source, layer.name, usd);
       if (layer.source === 'startup') startupUsd += usd;
-      if (layer.source === 'results' && usd > 0) results.addCost(conversation, layer, usd);
+      if (layer.source === 'results' && usd > 0) results.addCost(conversation, layer, usd, carriers(layer));
     }
     for (const { request, cause, usd } of account.rebuilds) if (request.shown) charge('rebuilds', cause, usd ?? 0);
     for (const { shown, model, output, rates } of conversation.requests)

@@ -1,7 +1,7 @@
 import { charsPerToken, parseModel } from '../catalog/models.ts';
 import { memoize } from '../support/collections.ts';
 import type { Call, Conversation } from './conversation.ts';
-import { type Layer, resultSize } from './layers.ts';
+import type { Layer } from './layers.ts';
 
 /** The results of one tool, aimed at one program, server, skill or agent. */
 export interface ResultKind {
@@ -23,13 +23,11 @@ export interface CarriedResult {
   usd: number;
 }
 
-/** A smaller result is known only by its kind. No output cap can be set below this either. */
-const LARGE_RESULT_CHARS = 4000;
-
 /** Collects what tool results cost: by kind, and one by one for the large ones. */
 export class ResultTally {
   readonly kinds: ResultKind[] = [];
-  readonly large = new Map<Call, CarriedResult>();
+  readonly large = new Map<string, CarriedResult>();
+  private readonly requestsOf = new Map<Call, number>();
   private readonly kindsOf = memoize((tool: string) =>
     memoize((target: string | null) => {
       const kind: ResultKind = { tool, target, sizes: [], usd: 0, dearest: null };
@@ -44,16 +42,21 @@ export class ResultTally {
       if (shown && resultChars !== null) this.kindsOf(tool)(target).sizes.push(Math.round(resultChars / prose));
   }
 
-  addCost({ transcriptId }: Conversation, { name, call, tokens, from, until }: Layer, usd: number): void {
+  /** `requests` are those inside the filter that carried the layer. */
+  addCost({ transcriptId }: Conversation, { name, call, tokens }: Layer, usd: number, requests: number): void {
     const kind = this.kindsOf(name)(call?.target ?? null);
     kind.usd += usd;
     if (!call) return;
     if (usd > (kind.dearest?.usd ?? 0)) kind.dearest = { call, usd };
-    if (resultSize(call) < LARGE_RESULT_CHARS) return;
-    const known = this.large.get(call) ?? { transcriptId, call, tokens: 0, requests: 0, usd: 0 };
-    this.large.set(call, known);
-    known.tokens += tokens;
-    known.requests = Math.max(known.requests, until - from);
+    if (call.largeId === null) return;
+    const known = this.large.get(call.largeId) ?? { transcriptId, call, tokens, requests: 0, usd: 0 };
+    this.large.set(call.largeId, known);
+    // A fork's copy is the same result, carried further. A layer that was cut in two comes in as two.
+    const counted = this.requestsOf.get(call);
+    if (counted !== undefined && known.call === call) known.tokens += tokens;
+    if (call.shown && known.call !== call) Object.assign(known, { transcriptId, call, tokens });
+    known.requests += Math.max(0, requests - (counted ?? 0));
     known.usd += usd;
+    this.requestsOf.set(call, Math.max(requests, counted ?? 0));
   }
 }

@@ -1,4 +1,4 @@
-import { DEFERRED_BY_TOOL_SEARCH, isMcpTool, TOOL_SEARCH_CHARS, WORKFLOW_GUIDE } from '../catalog/tools.ts';
+import { isDeferrable, TOOL_SEARCH_CHARS, WORKFLOW_GUIDE } from '../catalog/tools.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import type { Edit } from '../setup/edit.ts';
 import type { Cuts } from './predict.ts';
@@ -22,7 +22,7 @@ export function effectOfMend(file: string, mend: Edit): Effect {
   if (restoresToolSearch(mend))
     return {
       loses: 'Claude looks a deferred tool up before it first uses it, which takes one more request.',
-      cuts: ({ kind, name }) => kind === 'tool' && (DEFERRED_BY_TOOL_SEARCH.has(name) || isMcpTool(name)),
+      cuts: isDeferrable,
       addsChars: TOOL_SEARCH_CHARS,
       shows: ({ loadout }) => loadout.parts.some(({ kind, name }) => kind === 'tool' && name === 'ToolSearch'),
     };

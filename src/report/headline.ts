@@ -28,12 +28,12 @@ function optionDay(time: number): string {
 }
 
 /** The report's filters, as they are typed. */
-export function filterOptions({ coverage: { filter } }: AuditResult): string[] {
+export function filterOptions({ coverage: { filter }, redacted }: AuditResult): string[] {
   const options = [
     filter.since && `--since ${optionDay(Date.parse(filter.since))}`,
     // The filter ends where the day after the one that was named begins.
     filter.until && `--until ${optionDay(Date.parse(filter.until) - 1)}`,
-    filter.project && `--project ${shellWord(filter.project)}`,
+    filter.project && `--project ${redacted ? 'PROJECT' : shellWord(filter.project)}`,
   ];
   return options.flatMap((option) => option || []);
 }

@@ -8,13 +8,13 @@ import { rendererOf } from './engine.ts';
 import { packPageData } from './pack.ts';
 
 /** The whole report as one page. `command` is how the reader calls this program. */
-export function renderReport(result: AuditResult, command: string): string {
+export function renderReport(result: AuditResult, command: string, cronCommand: string): string {
   const [script, style] = ['report.js', 'style.css'].map((name) =>
     readFileSync(distFile(`public/${name}`), 'utf8'),
   ) as [string, string];
   const data = packPageData(result, command);
   const projectName = projectNamesIn(result);
-  return rendererOf(templates, { result, data, command, projectName })('/report', {
+  return rendererOf(templates, { result, data, command, cronCommand, projectName })('/report', {
     style,
     script,
     scriptHash: hash('sha256', script, 'base64'),

@@ -7,6 +7,8 @@ export interface Hook extends Ownership, HookIdentity {
   file: string;
   event: string;
   matcher: string | null;
+  /** It has an `if`, so only some of the calls that match set it off. */
+  isConditional: boolean;
   /** The client records a hook with a status message under that message. */
   statusDigest: string | null;
   /** The MCP server that it calls. */
@@ -33,6 +35,7 @@ export function hooksIn(events: unknown, file: string, ownership: Ownership): Ho
             file,
             event,
             matcher: matcher === '*' ? null : asName(matcher),
+            isConditional: hook.if !== undefined,
             statusDigest: identifyHook(asText(hook.statusMessage), true).commandDigest,
             server: asName(hook.server),
           })),

@@ -37,10 +37,13 @@ function readUser(row: Row): void {
 /** A reply that the client wrote itself. */
 function readSynthetic(row: Row): void {
   const { error, apiError, isApiErrorMessage, message } = row.entry.fields;
-  const saysLimit = error === undefined && LIMIT_REACHED.test(textsOf(asObject(message).content).join(''));
+  const text = textsOf(asObject(message).content).join('');
+  // A busy server is refused with the same error.
+  const isLimit =
+    error === undefined ? LIMIT_REACHED.test(text) : error === 'rate_limit' && !text.includes('not your usage limit');
   takeTime(row, 0);
   if (apiError === 'autocompact_thrashing') addEvent(row, rowId(row), 'thrashing');
-  else if (isApiErrorMessage === true && (error === 'rate_limit' || saysLimit)) addEvent(row, rowId(row), 'limit-hit');
+  else if (isApiErrorMessage === true && isLimit) addEvent(row, rowId(row), 'limit-hit');
 }
 
 function readAssistant(row: Row, copy: boolean): void {

@@ -32,7 +32,7 @@ test('a window of 200,000 is proposed with all four windows, modelled, whatever 
   ]);
   // Each of 99 requests reads 290,000 tokens fewer; the compaction costs a summary and a refill.
   expect(action.savedUsd / 3).toBeCloseTo((99 * 290_000 * 0.2 - 8000 * 20 - 20_000 * 0.2 - 40_000 * 5) / 1e6, 1);
-  const evidence = '3 conversations ran past 167,000 tokens; 3 more compactions';
+  const evidence = 'in all history 3 conversations ran past 167,000 tokens; 3 more compactions';
   expect([action, ...['2026-11-03', '2026-12-01'].map((day) => windowIn(home.audit('--since', day)))]).toMatchObject([
     { evidence },
     { evidence, savedUsd: expect.closeTo(action.savedUsd / 3) },

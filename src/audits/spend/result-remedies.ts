@@ -48,13 +48,15 @@ function habit(short: string, ask: string): Remedy {
   };
 }
 
-const BY_TOOL: Partial<Record<string, Remedy>> = {
-  Read: habit(
-    'Search first, then read a range of lines',
-    'that long files are searched first and read by offset and limit, or read by a subagent that reports back',
-  ),
-  Agent: habit('Ask subagents for a short report', 'that subagents report briefly, and leave the detail in files'),
-};
+const BY_TOOL = new Map(
+  Object.entries({
+    Read: habit(
+      'Search first, then read a range of lines',
+      'that long files are searched first and read by offset and limit, or read by a subagent that reports back',
+    ),
+    Agent: habit('Ask subagents for a short report', 'that subagents report briefly, and leave the detail in files'),
+  }),
+);
 const ANY = habit(
   'Make narrower calls, or leave them to a subagent',
   'for narrower calls, or that a subagent makes them and reports back',
@@ -62,5 +64,5 @@ const ANY = habit(
 
 export function remedyFor(tool: string): Remedy {
   if (tool === 'Bash') return SHELL;
-  return isMcpTool(tool) ? MCP : (BY_TOOL[tool] ?? ANY);
+  return isMcpTool(tool) ? MCP : (BY_TOOL.get(tool) ?? ANY);
 }

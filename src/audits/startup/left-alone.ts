@@ -2,7 +2,7 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { Item } from '../../evidence/items.ts';
 import type { Books } from '../../evidence/ledger.ts';
-import { startupCosts } from '../../evidence/startup-costs.ts';
+import { startupCosts, usdOfItem } from '../../evidence/startup-costs.ts';
 import type { Held } from '../../plan/action-kind.ts';
 import { NEEDED, shortfallOf } from '../../plan/enough-history.ts';
 import type { OwnedPart } from '../../plan/first-request.ts';
@@ -43,10 +43,8 @@ export function idlePlugins(
     if (tokens < request.tokens * NOTABLE_SHARE || isCountedByClient(evidence, item)) return [];
     const idle = evidence.history.sessions.filter(({ loadout }) => item.loadouts.has(loadout));
     if (shortfallOf(idle, NEEDED.projectSessions, 'session')) return [];
-    const usd = sum(startupCosts(books.shown), ({ loadout, usdOf }) =>
-      sum(loadout.parts, (part) => (evidence.items.ofPart(part)?.lineage.includes(item) ? usdOf(part) : 0)),
-    );
-    return { name: item.name, reason, evidence: loaded, tokens, share: tokens / request.tokens, usd: usd || null };
+    const usd = usdOfItem(startupCosts(books.shown), evidence.items, item);
+    return { name: item.name, reason, evidence: loaded, tokens, share: tokens / request.tokens, usd };
   });
   return ranked(
     rows,

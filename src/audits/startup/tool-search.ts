@@ -1,11 +1,12 @@
-import { DEFERRED_BY_TOOL_SEARCH, isMcpTool } from '../../catalog/tools.ts';
-import { startupTokenPrice } from '../../evidence/cost.ts';
+import { isDeferrable } from '../../catalog/tools.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { configFaults } from '../../evidence/faults.ts';
+import type { Books } from '../../evidence/ledger.ts';
+import { startupCosts, usdOfParts } from '../../evidence/startup-costs.ts';
 import type { FirstRequest } from '../../plan/first-request.ts';
 import type { FollowUp } from '../../plan/follow-up.ts';
 import { restoresToolSearch } from '../../plan/mend-effects.ts';
-import { groupBy, sum, sumKnown } from '../../support/collections.ts';
+import { sum } from '../../support/collections.ts';
 import { tokenImpact } from '../advice-wording.ts';
 import type { Finding } from '../audit.ts';
 import { type ProjectName, projectsInWords } from '../project-name.ts';
@@ -16,12 +17,13 @@ const STOPS_TOOL_SEARCH = ['tool-search-auto', 'denies-tool-search'];
 export function deferrableTokens({ transcript, parts }: FirstRequest): number | null {
   const tools = parts.filter(({ kind }) => kind === 'tool');
   if (transcript.loadout.schemas !== 'recorded' || tools.some(({ name }) => name === 'ToolSearch')) return null;
-  return sum(tools, ({ name, tokens }) => (isMcpTool(name) || DEFERRED_BY_TOOL_SEARCH.has(name) ? tokens : 0));
+  return sum(tools, (part) => (isDeferrable(part) ? part.tokens : 0));
 }
 
 /** What it costs that tool search is off. Where a setting is to blame, that is told as its fault instead. */
 export function toolSearchOff(
   evidence: Evidence,
+  books: Books,
   rows: { project: string; deferrableTokens: number | null }[],
   applied: readonly FollowUp[],
 ) {
@@ -32,15 +34,15 @@ export function toolSearchOff(
     ({ action: { mend }, verdict }) => verdict === 'too early' && mend && restoresToolSearch(mend),
   );
   if (!off[0] || isBlamed || isJustMended) return null;
-  const lacking = groupBy(
-    evidence.history.shown.sessions.filter(({ loadout }) => !loadout.parts.some(({ name }) => name === 'ToolSearch')),
-    ({ project }) => project ?? '(unknown)',
+  const projects = new Set(off.map(({ project }) => project));
+  const lacking = books.shown.filter(
+    ({ transcript: { kind, project, loadout } }) =>
+      kind === 'session' &&
+      projects.has(project ?? '(unknown)') &&
+      !loadout.parts.some(({ name }) => name === 'ToolSearch'),
   );
-  const usd = sumKnown(off, ({ project, deferrableTokens: tokens }) => {
-    const price = startupTokenPrice(lacking.get(project) ?? []);
-    return price === null ? null : price * (tokens ?? 0);
-  });
-  return { projects: off.map(({ project }) => project), tokens: off[0].deferrableTokens ?? 0, usd };
+  const usd = usdOfParts(startupCosts(lacking), isDeferrable);
+  return { projects: [...projects], tokens: off[0].deferrableTokens ?? 0, usd };
 }
 
 export function toolSearchFinding(

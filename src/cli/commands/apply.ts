@@ -9,6 +9,7 @@ import { unique } from '../../support/collections.ts';
 import { counted } from '../../support/format.ts';
 import { caveatsOf, chooseProposals, hintOn } from '../choose.ts';
 import type { Options } from '../options.ts';
+import { commandFor } from '../own-command.ts';
 import { print, printLines } from '../terminal.ts';
 import { withHistory } from '../with-history.ts';
 import { isApproved, refuseDemoAndRedact } from '../workspace.ts';
@@ -53,6 +54,6 @@ export async function applyCommand(ids: string[], options: ApplyOptions): Promis
     if (options.dryRun) return print(`This would apply ${what}. Nothing was written.`, ...hint);
     if (!(await isApproved(`Apply ${what}?`, options))) return print('Nothing was changed.');
     await applyChanges(store, actions, changes);
-    print(`Applied ${what}. New sessions will start with them; cc-tool-audit undo takes them back.`, ...hint);
+    print(`Applied ${what}. New sessions will start with them; ${commandFor(options)} undo takes them back.`, ...hint);
   });
 }

@@ -75,7 +75,7 @@ export const compactWindow: ActionKind = {
     const savedByUpdate = (options?: ReplayOptions): number =>
       clientHas(version, 'defaultCompactWindow') ? 0 : savedBy({ version: updated }, options).savedUsd;
     const updateShare = savedByUpdate(ALL_HISTORY) / ever.savedUsd;
-    const byUpdate = `; updating the client to ${updated} or later would by itself save ${percent(updateShare)} of this`;
+    const byUpdate = `; updating the client to ${updated} or later would by itself give ${percent(updateShare)} of the saving`;
     const inPeriod = transcripts.some(({ shownRequests }) => shownRequests.length > 0) && {
       savedUsd: savedBy({ window: WINDOW }).savedUsd,
       windows: WINDOWS.map((window) => ({ window, compactsAt: window - COMPACTION.reserve, ...savedBy({ window }) })),
@@ -84,7 +84,7 @@ export const compactWindow: ActionKind = {
     const action = newAction(planning, {
       ...aim,
       ...inPeriod,
-      evidence: `${counted(long.length, 'conversation')} ran past ${number(THRESHOLD)} tokens; ${counted(ever.addedCompactions, 'more compaction')}${updateShare > 0 ? byUpdate : ''}`,
+      evidence: `in all history ${counted(long.length, 'conversation')} ran past ${number(THRESHOLD)} tokens; ${counted(ever.addedCompactions, 'more compaction')}${updateShare > 0 ? byUpdate : ''}`,
       loses: `A long session or subagent is summarised at about ${number(THRESHOLD)} tokens. Each compaction takes minutes, and detail from before it is gone unless it is read again.`,
       basis: 'modelled',
     });

@@ -1,6 +1,6 @@
 import { charsPerToken } from '../../catalog/models.ts';
 import { availabilityOf } from '../../evidence/availability.ts';
-import { tokenPriceIn } from '../../evidence/cost.ts';
+import { startupTokenPrice } from '../../evidence/cost.ts';
 import { driftIn } from '../../evidence/drift.ts';
 import { type Item, lastUseOf, type Use } from '../../evidence/items.ts';
 import { isScanIncomplete, lacksManyRuns } from '../../evidence/scan-gaps.ts';
@@ -82,7 +82,7 @@ function price(
     (item.charsIn.get(loadout) ?? 0) / charsPerToken(firstModel).prose;
   // It may have been smaller then, or only a name.
   const tokenPrice = sumKnown(carrying, (transcript) => {
-    const own = tokenPriceIn(transcript);
+    const own = startupTokenPrice(transcript);
     return own && (own * sizeIn(transcript)) / (sizeIn(newest) || 1);
   });
   action.savedChars = Math.max(0, chars);

@@ -56,7 +56,7 @@ export function leanSaving(
     ]),
   );
   const savedUsd = sumKnown(transcripts, (run) => {
-    const price = startupTokenPrice([run]);
+    const price = startupTokenPrice(run);
     return price && price * (tokensByLoadout.get(run.loadout) ?? 0);
   });
   return { savedChars: saved?.chars ?? null, savedTokens: saved?.tokens ?? null, savedUsd };

@@ -1,4 +1,4 @@
-import { DEFERRED_BY_TOOL_SEARCH, isMcpTool, toolIn, wireName } from '../../catalog/tools.ts';
+import { isDeferrable, isMcpTool, toolIn, wireName } from '../../catalog/tools.ts';
 import type { Inquiry } from '../../evidence/evidence.ts';
 import type { Run } from '../../evidence/runs.ts';
 import { isScanIncomplete } from '../../evidence/scan-gaps.ts';
@@ -53,7 +53,7 @@ export function toolListFor(needed: readonly string[], runs: readonly Run[]): st
   const keeps = keptBy([...tools]);
   const recorded = runs.flatMap(({ transcript }) => (transcript.loadout.schemas ? [transcript.loadout] : [])).at(-1);
   const isDeferred = (tool: string): boolean =>
-    (isMcpTool(tool) || DEFERRED_BY_TOOL_SEARCH.has(tool)) &&
+    isDeferrable({ kind: 'tool', name: tool }) &&
     !recorded?.parts.some(({ kind, name }) => kind === 'tool' && name === tool);
   if ([...tools].some(isDeferred) || recorded?.parts.some(({ kind, name }) => kind === 'deferred' && keeps(name)))
     tools.add('ToolSearch');

@@ -19,21 +19,16 @@ const fromStartup = (row: SourceSpend): number => (row.source === 'startup' ? ro
 
 const alone = (choices: readonly Choice[]): number => sum(choices, ({ savedUsd }) => savedUsd);
 
-/** A measure of how far some changes save the same tokens. Startup actions cut different parts, and count as one. */
-function overlapOf(choices: readonly Choice[]): number {
-  const savings = [...groupBy(choices, ({ id, isStartup }) => (isStartup ? '' : id)).values()].map(alone);
-  return savings.length < 2 ? 0 : (alone(choices) ** 2 - sum(savings, (saving) => saving ** 2)) / 2;
+/** Startup actions cut different parts, so they add up. Any other change may save the same tokens as the rest. */
+function mayOverlap({ choices }: PageData, chosen: readonly Choice[]): boolean {
+  return chosen.length > 1 && chosen.length < choices.length && chosen.some(({ isStartup }) => !isStartup);
 }
 
-/**
- * Only the whole plan, and each change alone, have been replayed. What the plan falls short of their sum is shared among
- * its pairs of changes, so that both of those come out as they were replayed, and the rest lies between.
- */
+/** Only the whole plan, and each change alone, have been replayed. For changes that may overlap this is an upper bound. */
 export function savedTogether({ choices, spend }: PageData, chosen: readonly Choice[]): number {
   const whole = spend.savedUsd ?? 0;
-  const allOverlap = overlapOf(choices);
-  const share = allOverlap > 0 ? overlapOf(chosen) / allOverlap : (alone(chosen) / (alone(choices) || 1)) ** 2;
-  return Math.max(0, Math.min(whole, alone(chosen) - (alone(choices) - whole) * share));
+  if (chosen.length === choices.length) return whole;
+  return Math.min(whole, alone(chosen));
 }
 
 /** Beside the command, so that the headline's share is not taken for what a part of the plan gives. */
@@ -41,7 +36,9 @@ export function tickedSaving(data: PageData, chosen: readonly Choice[]): string 
   const saved = savedTogether(data, chosen);
   const share = (amount: number): string => percent(amount / sum(data.spend.bySource, (row) => row.usd));
   const whole = chosen.length < data.choices.length ? `; the whole plan, ${share(data.spend.savedUsd ?? 0)}` : '';
-  return saved > 0 ? `What is ticked would have saved about ${usd(saved)}, ${share(saved)} of the spend${whole}.` : '';
+  return saved > 0
+    ? `What is ticked would have saved ${mayOverlap(data, chosen) ? 'at most' : 'about'} ${usd(saved)}, ${share(saved)} of the spend${whole}.`
+    : '';
 }
 
 /** Takes a saving off the sources that its changes reach. What a source cannot give comes off all the others. */
