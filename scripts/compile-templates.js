@@ -28,7 +28,7 @@ async function exportsOf(file) {
 }
 
 async function templatesModule({ helpers, files }) {
-  const eta = new Eta({ functionHeader: 'const { result, data, command, projectName } = this.page;' });
+  const eta = new Eta({ functionHeader: 'const { result, data, command, cronCommand, projectName } = this.page;' });
   const functions = readdirSync('templates', { recursive: true })
     .filter((file) => files.test(file))
     .sort()

@@ -77,10 +77,13 @@ function takeBack(text: string, made: MadeEdit): Step | null {
     const renamed = findField(text, renameTo);
     return renamed && !field ? { splice: renaming(text, renamed, renameTo, key) } : null;
   }
-  // A list that the user has added to or taken from is still the one that we wrote.
-  const written = String(wantedBy(made)).split(', ');
+  // A list that the user has only added to is still the one that we wrote.
+  const listed = listField(text, key) ?? [];
   const isOurs =
-    frontmatterField(text, key) === wantedBy(made) || listField(text, key)?.some((one) => written.includes(one));
+    frontmatterField(text, key) === wantedBy(made) ||
+    String(wantedBy(made))
+      .split(', ')
+      .every((one) => listed.includes(one));
   if (!field || !isOurs) return null;
   if (previous === null) return { splice: removal(text, field) };
   const isWord = WORD.test(previous);

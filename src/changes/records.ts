@@ -96,9 +96,9 @@ export class MissingFile extends UserError {}
 export function readRecorded(record: FileRecord): string | null {
   const text = readExactly(record.file);
   if (text !== null) return text;
-  // A disk that is not mounted leaves an empty folder in its place.
-  const isSameFolder = record.inode !== undefined && inodeFor(record) === record.inode;
-  const isWithinReach = isSameFolder || namesIn(foundFolderOf(record)).length > 0;
+  // A disk that is not mounted leaves an empty folder in its place, and a project that has moved may leave another.
+  const isWithinReach =
+    record.inode === undefined ? namesIn(foundFolderOf(record)).length > 0 : inodeFor(record) === record.inode;
   if (!record.existed && isWithinReach && !leadsNowhere(path.dirname(record.file))) return null;
   throw new MissingFile(
     `${record.file} is not there. Nothing was changed; bring it back and run again, or add --skip-missing if it is gone for good.`,

@@ -14,6 +14,8 @@ import { configDirsOf, databaseFile, ingestWithProgress } from './workspace.ts';
 
 /** The stored project that a path or a folder name stands for. */
 async function findProject(db: Database, wanted: string, isRedacted = false): Promise<string> {
+  // An unset shell variable must not stand for the current folder.
+  if (wanted.trim() === '') throw new UsageError('The project’s name is empty.');
   const projects = await storedProjects(db);
   const keys = [wanted, projectOf(path.resolve(wanted))].map(folderKey);
   const exact = projects.find((project) => keys.includes(folderKey(project)));

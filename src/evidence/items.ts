@@ -143,16 +143,17 @@ export class Items {
     return this.find('server', this.serverNameIn(tool));
   }
 
-  /** What a name, as someone wrote it, may mean: a skill's alias, an agent in any case, a plugin's part by its bare name. */
+  /** What a name, as someone wrote it, may mean: a skill's alias, another spelling, a plugin's part by its bare name. */
   answeringTo(kind: 'skill' | 'agent' | 'server', name: string): Item[] {
     const exact = this.find(kind, name);
     if (exact) return [exact];
-    const wanted = name.toLowerCase();
+    // The client ignores case and separators in an agent's name, and only the first word of a skill's is stored.
+    const plain = (text: string): string => text.toLowerCase().replace(kind === 'agent' ? /[\s_-]/g : /\s.*/s, '');
     const names = [
       ...this.ofKind(kind).map((item) => [item.name, item] as const),
       ...(kind === 'skill' ? this.aliases : []),
     ];
-    return unique(names.flatMap(([full, item]) => (`:${full.toLowerCase()}`.endsWith(`:${wanted}`) ? item : [])));
+    return unique(names.flatMap(([full, item]) => (`:${plain(full)}`.endsWith(`:${plain(name)}`) ? item : [])));
   }
 
   private addLoadout(loadout: Loadout, transcripts: Transcript[]): void {

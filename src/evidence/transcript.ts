@@ -22,6 +22,8 @@ export interface Transcript {
   /** `other` is a helper, a conversation with no reply, or a bare copy. Its calls and tokens still count. */
   kind: 'session' | 'run' | 'other';
   project: string | null;
+  /** Its session went on in another folder, so some of its uses may be another project's. */
+  roams: boolean;
   configDirs: string[];
   version: string | null;
   entrypoint: string | null;

@@ -87,6 +87,7 @@ export async function loadTranscripts(scope: Scope): Promise<Transcript[]> {
       agentId: row.agentId,
       kind: row.kind,
       project: row.project,
+      roams: row.roams === 1,
       configDirs: parseDirs(row.configDirs),
       version: row.version,
       entrypoint: row.entrypoint,

@@ -5,7 +5,7 @@ import type { Scope } from './scope.ts';
 
 export type UseRow = Awaited<ReturnType<typeof uses>>[number];
 
-/** What each transcript used, and how, by day. It covers all history, since advice does. */
+/** What each transcript used, and how, by day. It covers all history, since advice does, and copies too, since a gateway may reuse ids. */
 export function uses({ db, shown }: Scope) {
   return db
     .selectFrom('uses')
@@ -18,7 +18,6 @@ export function uses({ db, shown }: Scope) {
       fn.countAll<number>().as('count'),
       fn.max('at').as('lastAt'),
     ])
-    .where('copied', '=', 0)
     .groupBy(['transcriptId', 'name', 'kind', 'how', 'shown', sql`at / ${sql.lit(DAY_MS)}`])
     .execute();
 }

@@ -6,6 +6,7 @@ import type { Forgotten } from '../store/forget.ts';
 import { mergeTranscripts } from '../store/merge.ts';
 import { unifyProjects } from '../store/projects.ts';
 import type { FileRow, Schema, TranscriptRow } from '../store/schema.ts';
+import { pruneStartups } from '../store/startups.ts';
 import { TableWriter } from '../store/table-writer.ts';
 import { type Batch, READER_VERSION, type TranscriptBatch } from '../transcript/facts.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
@@ -63,6 +64,7 @@ export class BatchWriter {
     this.facts.flush();
     this.transcriptFiles.flush();
     for (const [transcriptId, lines] of this.toCorrect) await this.facts.removeOutdated(transcriptId, lines);
+    if (this.hasCorrected) await pruneStartups(this.store.db);
     await markCopies(this.store, this.touchedSessions);
     await unifyProjects(this.store.db);
   }

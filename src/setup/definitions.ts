@@ -4,6 +4,7 @@ import { unique } from '../support/collections.ts';
 import { asArray, asName, asObject, asText } from '../support/json.ts';
 import { readTextOrNothing } from '../support/read-files.ts';
 import { FRONTMATTER, fieldNames, frontmatterField, listField } from './frontmatter.ts';
+import { type Hook, hooksIn } from './hooks.ts';
 import type { Located } from './layout.ts';
 
 export interface Ownership {
@@ -24,6 +25,7 @@ export interface Skill extends Ownership {
   agent: string | null;
   /** Its `allowed-tools`. */
   tools: string[];
+  hooks: Hook[];
 }
 
 export interface Agent extends Ownership {
@@ -38,6 +40,7 @@ export interface Agent extends Ownership {
   tools: string[] | null;
   /** The names under `mcpServers`. */
   servers: string[];
+  hooks: Hook[];
   /** It sets `autoCompactWindow` for itself. */
   hasOwnWindow: boolean;
 }
@@ -69,6 +72,7 @@ export function readSkills(files: Located[], ownership: Ownership, namespace?: s
       descriptionChars: descriptionChars(text),
       agent: asName(frontmatterField(text, 'agent')),
       tools: listField(text, 'allowed-tools') ?? [],
+      hooks: hooksIn(frontmatterField(text, 'hooks'), file, ownership),
     };
   });
 }
@@ -110,6 +114,7 @@ export function readAgents(files: Located[], ownership: Ownership, namespace?: s
       preloads: listField(text, 'skills') ?? [],
       tools: listField(text, 'tools'),
       servers,
+      hooks: hooksIn(frontmatterField(text, 'hooks'), file, ownership),
       hasOwnWindow: typeof frontmatterField(text, 'autoCompactWindow') === 'number',
     };
   });

@@ -13,7 +13,7 @@ export interface FieldSource {
   indent: string;
   /** From its indent to its colon. */
   label: string;
-  /** All after the colon, with the deeper lines and list items under it. */
+  /** All after the colon, with the deeper lines, list items and closing brackets under it, and comments among those. */
   source: string;
 }
 
@@ -30,7 +30,7 @@ export function fieldNames(text: string): string[] {
 export function findField(text: string, key: string): FieldSource | undefined {
   const { fence, fields, indent } = frontmatterOf(text);
   const field = new RegExp(
-    String.raw`^(${indent}["']?${key}["']?[ \t]*:)(.*(?:(?:\r?\n)+${indent}[ \t-].*)*)`,
+    String.raw`^(${indent}["']?${key}["']?[ \t]*:)(.*(?:(?:\r?\n(?:${indent}#.*)?)*\r?\n${indent}[ \t\]}-].*)*)`,
     'm',
   ).exec(fields);
   return field

@@ -6,6 +6,7 @@ type Check = (value: unknown, version: string | null) => boolean;
 
 const isFlag = (value: unknown): boolean => typeof value === 'boolean';
 const isText = (value: unknown): boolean => typeof value === 'string';
+const isCommand = (value: unknown): boolean => asObject(value).type === 'command' && isText(asObject(value).command);
 const oneOf =
   (allowed: unknown[]): Check =>
   (value) =>
@@ -15,6 +16,8 @@ const KINDS: Record<keyof typeof schema.voidFileUnless, Check> = {
   flag: isFlag,
   text: isText,
   count: (value) => Number.isInteger(value) && Number(value) > 0,
+  number: (value) => typeof value === 'number',
+  share: (value) => typeof value === 'number' && value >= 0 && value <= 1,
   object: isObject,
   list: Array.isArray,
   texts: (value) => Array.isArray(value) && value.every(isText),
@@ -27,7 +30,8 @@ const NEEDED_BY_HOOK_TYPE: ReadonlyMap<unknown, string> = new Map(
 function isHook(hook: unknown): boolean {
   const fields = asObject(hook);
   const needed = NEEDED_BY_HOOK_TYPE.get(fields.type);
-  return needed !== undefined && isText(fields[needed]) && typeof (fields.timeout ?? 1) === 'number';
+  const { timeout = 1, async = false } = fields;
+  return needed !== undefined && isText(fields[needed]) && typeof timeout === 'number' && timeout > 0 && isFlag(async);
 }
 
 /** Whether the client can load every hook of one event. */
@@ -51,7 +55,9 @@ export const CHECKED_KEYS: ReadonlyMap<string, Check> = new Map<string, Check>([
     'attribution',
     (value, version) => isObject(value) || (isFlag(value) && currentClientHas(version, 'attributionFlag')),
   ],
-  ['statusLine', (value) => asObject(value).type === 'command' && isText(asObject(value).command)],
+  ['statusLine', isCommand],
+  ['fileSuggestion', isCommand],
+  ['spinnerVerbs', (value) => isText(asObject(value).mode)],
   ['enabledPlugins', isObject],
   ['skillOverrides', isObject],
 ]);

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { groupBy } from '../support/collections.ts';
+import { groupBy, maxBy } from '../support/collections.ts';
 import { oneOf, type Store } from './database.ts';
 import { type FactRow, mergeFacts } from './merge.ts';
 import { FACT_TABLES } from './schema.ts';
@@ -8,6 +8,12 @@ import { TableWriter } from './table-writer.ts';
 /** A fork is opened later than its origin. Where only copied rows tell the time, the origin is the one that stops first. */
 const ORIGIN_FIRST = sql`own.secondHand, own.helper, main.openedAt nulls last, main.endedAt, own.session,
   own.agentId is not null, own.openedAt, own.key`;
+
+/** Each row keeps its own names, since a gateway may reuse an id. An older reader's may be words that were never to be stored. */
+function namesOf(row: FactRow, newest: FactRow): Partial<FactRow> {
+  const { target, program } = row.readerVersion < newest.readerVersion ? newest : row;
+  return { tool: row.tool, agentType: row.agentType, target, program };
+}
 
 /** Of the rows that share an id with one of these sessions', marks all but the origin's as copied. */
 export async function markCopies(store: Store, sessions: Iterable<string>): Promise<void> {
@@ -32,14 +38,31 @@ export async function markCopies(store: Store, sessions: Iterable<string>): Prom
     if (rows.length === 0) continue;
     const writer = new TableWriter<FactRow>(store, table, ['id', 'transcriptId']);
     for (const sightings of groupBy(rows, ({ id }) => id).values()) {
+      const newest = maxBy(sightings, ({ readerVersion }) => readerVersion) as FactRow;
+      const [origin, ...copies] = sightings as [FactRow, ...FactRow[]];
       // The origin's file may have been cut short, so it learns what its copies know.
-      writer.update({ ...sightings.reduce((origin, copy) => mergeFacts(origin, copy)), copied: 0 });
-      for (const copy of sightings.slice(1)) if (!copy.copied) writer.update({ ...copy, copied: 1 });
+      const merged = copies.reduce((known, copy) => mergeFacts(known, copy), origin);
+      writer.update({ ...merged, ...namesOf(origin, newest), copied: 0 });
+      for (const copy of copies)
+        if (!copy.copied || copy.readerVersion < newest.readerVersion)
+          writer.update({ ...copy, ...namesOf(copy, newest), copied: 1 });
     }
   }
-  // A copy that has lost its request id goes by its message's id and its row's.
+  await markLooseCopies(store);
+}
+
+/** A request with no id from the API goes by its message's id and its first row's, and a copy may have another first row. */
+async function markLooseCopies({ db }: Store): Promise<void> {
+  const messageOf = (table: string) => sql.raw(`substr(${table}.id, 1, instr(${table}.id || ' ', ' ') - 1)`);
+  const promptOf = (table: string) => sql.raw(`${table}.input + ${table}.cacheRead + ${table}.cacheWrite`);
+  const hasOriginWithId = sql`exists (
+    select 1 from requests where id = ${messageOf('loose')} and (uuid = loose.uuid or at = loose.at))`;
+  // A parent's file repeats only those lines of a subagent's reply that make a call.
+  const repeatsLaterLine = sql`transcriptId in (select transcriptId from transcriptFiles group by 1 having count(*) > 1) and exists (
+    select 1 from (select * from requests where transcriptId = loose.transcriptId and position < loose.position and not side
+                   order by position desc limit 1) own
+    where own.fileId <> loose.fileId and ${messageOf('own')} = ${messageOf('loose')} and ${promptOf('own')} = ${promptOf('loose')})`;
   await sql`update requests as loose set copied = 1
-    where rowid in (select rowid from requests where instr(id, ' ') > 0) and not side and not copied and exists (
-    select 1 from requests
-    where id = substr(loose.id, 1, instr(loose.id, ' ') - 1) and (uuid = loose.uuid or at = loose.at))`.execute(db);
+    where rowid in (select rowid from requests where instr(id, ' ') > 0) and not side and not copied
+      and (${hasOriginWithId} or ${repeatsLaterLine})`.execute(db);
 }

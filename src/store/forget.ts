@@ -1,9 +1,11 @@
-import { dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { sql } from 'kysely';
+import { unique } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { markCopies } from './copies.ts';
 import { type Database, oneOf, type Store } from './database.ts';
 import { FACT_TABLES } from './schema.ts';
+import { pruneStartups } from './startups.ts';
 
 type Subject = 'file' | 'empty-file' | 'session' | 'use';
 
@@ -33,11 +35,11 @@ async function emptyFilesOf(db: Database, project: string) {
     .select('fileId');
   const files = db.selectFrom('files').select(['id', 'path', 'stamp']);
   const own = await files.where('id', 'in', links.where('project', '=', project)).execute();
-  const folders = new Set(own.map(({ path }) => dirname(path)));
+  const folders = unique(own.map(({ path }) => dirname(path) + sep));
   const empty = await files
     .where('id', 'not in', links.where(sql<boolean>`(project is not null or ownsFacts)`))
     .execute();
-  return empty.filter(({ path }) => folders.has(dirname(path)));
+  return empty.filter(({ path }) => folders.some((folder) => path.startsWith(folder)));
 }
 
 /** Deletes the files that no stored transcript is in any more. */
@@ -56,6 +58,21 @@ async function forgetFiles(db: Database, fileIds: number[], emptyIds: readonly n
   await db.deleteFrom('damage').where('fileId', 'in', gone).execute();
   // The state of a file that others share names the project too. That file is read again when it grows.
   await db.deleteFrom('readerStates').where('fileId', 'in', oneOf(fileIds)).execute();
+}
+
+/** Another project's subagent that worked there stays, without the folder's name. */
+async function scrubVisitors(db: Database, project: string): Promise<void> {
+  const visitors = db.selectFrom('transcripts').select('id').where('project', '=', project);
+  const files = db.selectFrom('transcriptFiles').select('fileId').where('transcriptId', 'in', visitors);
+  await db.deleteFrom('readerStates').where('fileId', 'in', files).execute();
+  const inProject = sql<boolean>`instr(name, ${project + sep}) = 1`;
+  await db
+    .updateTable('startupParts')
+    .set({ name: '(forgotten)' })
+    .where(inProject)
+    .where('startupId', 'in', db.selectFrom('transcripts').select('startupId').where('project', '=', project))
+    .execute();
+  await db.updateTable('transcripts').set({ project: null, cwd: null }).where('project', '=', project).execute();
 }
 
 /**
@@ -89,11 +106,8 @@ export async function forgetProject(
       await db.deleteFrom(table).where('transcriptId', 'in', ids).execute();
     const links = await db.deleteFrom('transcriptFiles').where('transcriptId', 'in', ids).returning('fileId').execute();
     await forgetFiles(db, [...links.map(({ fileId }) => fileId), ...emptyIds], emptyIds);
-    await db.updateTable('transcripts').set({ project: null, cwd: null }).where('project', '=', project).execute();
-
-    const inUse = db.selectFrom('transcripts').select('startupId').where('startupId', 'is not', null);
-    await db.deleteFrom('startups').where('id', 'not in', inUse).execute();
-    await db.deleteFrom('startupParts').where('startupId', 'not in', inUse).execute();
+    await scrubVisitors(db, project);
+    await pruneStartups(db);
     // A fact that a session of another project had copied passes to that one.
     const others = await db.selectFrom('transcripts').select('session').distinct().execute();
     await markCopies(

@@ -10,9 +10,9 @@ import type { Schema, Stored, TranscriptRow } from './schema.ts';
 
 /** A row of any table of facts. */
 export type FactRow = Stored<Fact> &
-  Partial<Pick<Schema['calls'], 'position' | 'resultChars' | 'target'>> &
+  Partial<Pick<Schema['calls'], 'position' | 'resultChars' | 'tool' | 'target'>> &
   Partial<Pick<Schema['requests'], 'finished' | 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h'>> &
-  Partial<Pick<Schema['spawns'], 'completedAt'> & Pick<Schema['hookRuns'], 'program'>>;
+  Partial<Pick<Schema['spawns'], 'completedAt' | 'agentType'> & Pick<Schema['hookRuns'], 'program'>>;
 
 function least(a: number | null, b: number | null): number | null {
   return a && b ? Math.min(a, b) : a || b;
@@ -89,6 +89,7 @@ export function mergeTranscripts(stored: Transcript, seen: Transcript): Transcri
     // A worktree that has since been removed can no longer be traced to its repository.
     project: stored.cwd === (better.cwd ?? other.cwd) ? stored.project : seen.project,
     helper: stored.helper || seen.helper,
+    roams: stored.roams || seen.roams,
     openedAt: startsAlike ? seen.openedAt : least(stored.openedAt, seen.openedAt),
     startedAt: startsAlike ? seen.startedAt : least(stored.startedAt, seen.startedAt),
     endedAt: later.endedAt,

@@ -89,6 +89,7 @@ export function newConversation(key: string, session: string, agentId: string | 
       agentId,
       helper: 0,
       secondHand: 0,
+      roams: 0,
       cwd: null,
       version: null,
       entrypoint: null,

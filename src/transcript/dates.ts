@@ -25,11 +25,14 @@ function settleStart(conversation: Conversation, time: number): void {
   const { transcript } = conversation;
   const { startedAt } = transcript;
   conversation.isStartSettled = startedAt !== null && Math.abs(time - startedAt) <= DAY_MS;
-  if (conversation.isStartSettled) return;
-  if (transcript.openedAt === startedAt && startedAt !== null) transcript.openedAt = time;
+  if (conversation.isStartSettled) {
+    transcript.endedAt = startedAt;
+    conversation.leaptFrom = null;
+    return;
+  }
+  if (startedAt !== null && transcript.openedAt === startedAt) transcript.openedAt = time;
   if (startedAt !== null) conversation.clock = time;
   transcript.startedAt = time;
-  transcript.endedAt = time;
 }
 
 /** Notes a row's time in its conversation, and gives the time for its facts. */

@@ -166,6 +166,8 @@ export interface TranscriptFact {
   helper: Flag;
   /** Seen only in a file that the client set aside, or only through copies in its parent. */
   secondHand: Flag;
+  /** A prompt was typed outside its first folder, as when it is resumed in another project. */
+  roams: Flag;
   cwd: string | null;
   version: string | null;
   entrypoint: string | null;

@@ -58,6 +58,8 @@ function addUsage(fact: RequestFact, usage: Usage): void {
 function continues(open: OpenRequest, { messageId, hasRequestId, usage }: Reply): boolean {
   if (messageId === null || open.messageId !== messageId) return false;
   if (hasRequestId || !open.answered) return true;
+  // A gateway may report the usage only at the end of a response.
+  if (promptTokens(open.fact) === 0) return true;
   // A gateway may give every response the same id. The next turn then shows in a longer prompt.
   return (usage ? promptTokens(usage) : 0) === promptTokens(open.fact);
 }

@@ -27,11 +27,17 @@ export function noteClient(transcript: TranscriptFact, origin: Origin): void {
   if (transcript.agentId === null && origin.agentName !== 'team-lead') transcript.teammate ??= origin.agentName;
 }
 
+function hasLeft(first: string | null, now: string | null): boolean {
+  return first !== null && now !== null && !(now.startsWith(first) && /^(?:[/\\]|$)/.test(now.slice(first.length)));
+}
+
 function readUser(row: Row): void {
   const { results } = row.entry;
   if (row.conversation.request) row.conversation.request.answered = true;
   for (const result of results) readResult(row, result);
-  if (results.length === 0) readPrompt(row);
+  if (results.length > 0) return;
+  readPrompt(row);
+  if (hasLeft(row.conversation.transcript.cwd, row.entry.origin.cwd)) row.conversation.transcript.roams = 1;
 }
 
 /** A reply that the client wrote itself. */

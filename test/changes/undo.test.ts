@@ -144,3 +144,10 @@ test.each(['apply', 'undo'].flatMap((command) => [1, 2, 3, 4].map((step) => [com
     expect([home.snapshot(), home.ok('undo')]).toEqual([before, 'Nothing to undo.\n']);
   },
 );
+
+test('a new folder in the place of a project that has moved is not taken for it', () => {
+  const home = plannedHome();
+  home.ok('apply', '--yes');
+  renameSync(home.path(PROJECT), home.path('moved'));
+  expect(home.write({ [`${PROJECT}/README`]: 'A new clone.' }).run('undo')).toMatchObject({ status: 1 });
+});

@@ -55,7 +55,7 @@ test('a saving that today’s client makes by itself is not counted, and an olde
   const action = windowIn(homeWith(600_000, { version: '2.1.330' }).audit());
   expect([action.savedUsdByUpdate, action.evidence]).toEqual([
     action.savedUsd,
-    expect.stringContaining('100% of this'),
+    expect.stringContaining('100% of the saving'),
   ]);
 });
 

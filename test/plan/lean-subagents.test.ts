@@ -125,3 +125,11 @@ test('a tool that the user adds to the list is missed no longer, and undo still 
   home.ok('undo');
   expect(home.read(FILE)).toBe(agentFile('worker'));
 });
+
+test('undo leaves a list that the user has rewritten', () => {
+  const home = homeAfter(15);
+  home.ok('apply', '--yes', 'limit-tools:worker');
+  const own = agentFile('worker', 'tools: Read, Grep\n');
+  home.write({ [FILE]: own }).ok('undo');
+  expect(home.read(FILE)).toBe(own);
+});

@@ -43,3 +43,19 @@ test('forget takes along the files that hold no conversation, stores one that be
   expect(home.audit().coverage.sessions).toBe(3);
   expect(home.ok('forget', 'api', '--yes')).toContain(`stay: ${home.path('code/api/web')}.`);
 });
+
+test('forget takes no empty name for the current folder', () => {
+  const home = new Home();
+  home.save(home.session({ cwd: home.dir }).prompt('Hi').say());
+  expect([home.run('forget', '', '--yes').status, home.audit().coverage.sessions]).toEqual([2, 1]);
+});
+
+test('forget takes the folder’s name from another project’s subagent that worked there', () => {
+  const home = new Home().days(1, {}, undefined, { project: 'swordfish' });
+  const visitor = home.session().prompt('Hi');
+  const instructions = { [home.path('code/swordfish/CLAUDE.md')]: 70_000 };
+  const child = visitor.delegate({}, MODELS.haiku, (run) => run.startup({ instructions }));
+  for (const row of child.rows) row.cwd = home.path('code/swordfish');
+  home.save(visitor, child).ok('forget', 'swordfish', '--yes');
+  expect([readFileSync(home.db).includes('swordfish'), home.audit().coverage.subagents]).toEqual([false, 1]);
+});

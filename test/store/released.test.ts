@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
@@ -76,3 +76,13 @@ test('without them, its views give the same rows as before, and what it never re
   ]);
   database.close();
 });
+
+test.each(readdirSync(fixture('transcripts')).filter((name) => name.endsWith('.jsonl')))(
+  'a word of an argument is gone from a fork and its origin, though %s is',
+  (gone) => {
+    const home = releasedHome(true);
+    rmSync(home.path(`.claude/projects/p/${gone}`));
+    home.ok('ingest');
+    expect(readFileSync(home.db).includes('barracuda')).toBe(false);
+  },
+);

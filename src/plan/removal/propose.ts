@@ -44,9 +44,11 @@ function candidatesFor(rules: RemovalRules, { evidence, destinations }: Planning
     isUsedElsewhere: recent.length > 0,
   });
   if (recent.length === 0) return destinations.homesOf(item).map(candidate);
-  const users = unique(recent.map(({ transcript }) => destinations.profileOf(transcript)));
+  const users = unique(
+    recent.map(({ transcript }) => (transcript.roams ? undefined : destinations.profileOf(transcript))),
+  );
   const usedIn = new Set(users.flatMap((profile) => [profile?.file ?? null, profile?.rootFile ?? null]));
-  // A folder that is gone may have been a worktree or a subfolder of any project.
+  // A folder that is gone may have been a worktree or a subfolder of any project, and a session that roams may be in any.
   if (!rules.goesByProject?.(recent) || usedIn.has(null)) return [];
   return destinations.projects.filter(({ file }) => !usedIn.has(file)).map(candidate);
 }

@@ -35,8 +35,9 @@ export function usesOf(evidence: Evidence, item: Item): Use[] {
   );
 }
 
+/** Any row may be misdated, so a use is recent as long as its conversation is. */
 export function recentOf({ history }: Evidence, uses: readonly Use[]): Use[] {
-  return uses.filter((use) => isRecent(history, timeOfUse(use)));
+  return uses.filter((use) => isRecent(history, timeOfUse(use)) || isRecent(history, use.transcript.endedAt));
 }
 
 /** The client's own counters outlive transcripts. */

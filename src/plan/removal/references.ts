@@ -4,6 +4,7 @@ import type { Item } from '../../evidence/items.ts';
 import type { Ownership } from '../../setup/definitions.ts';
 import { allProfiles, isEnabled } from '../../setup/inventory.ts';
 import { memoize, unique } from '../../support/collections.ts';
+import { isInUse } from './recent-use.ts';
 
 /** The agents that a setting makes a session's main thread. */
 export const mainAgentsIn: (evidence: Evidence) => Item[] = memoize(({ installations, items }: Evidence) =>
@@ -34,7 +35,8 @@ export const referredItems: (evidence: Evidence) => ReadonlySet<Item> = memoize(
   for (const skill of unique(profiles.flatMap(({ skills }) => skills))) {
     refer(skill, skill.agent === null ? [] : items.answeringTo('agent', skill.agent));
     // `allowed-tools` only spares a prompt, and is often generous, so it speaks for a skill that is used.
-    if (items.find('skill', skill.name)?.uses.length) refer(skill, skill.tools.flatMap(toolsNamed));
+    if (skill.tools.length > 0 && isInUse(evidence, items.find('skill', skill.name)))
+      refer(skill, skill.tools.flatMap(toolsNamed));
   }
   for (const agent of unique(profiles.flatMap(({ agents }) => agents))) {
     refer(
@@ -47,7 +49,8 @@ export const referredItems: (evidence: Evidence) => ReadonlySet<Item> = memoize(
     );
     refer(agent, (agent.tools ?? []).flatMap(toolsNamed));
   }
-  for (const { server } of unique(profiles.flatMap(({ hooks }) => hooks)))
+  const hooked = unique(profiles.flatMap((profile) => [profile, ...profile.skills, ...profile.agents]));
+  for (const { server } of unique(hooked.flatMap(({ hooks }) => hooks)))
     refer({ plugin: null }, server === null ? [] : items.answeringTo('server', server));
   for (const installation of installations) {
     const needing = installation.plugins.filter(

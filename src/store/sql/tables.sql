@@ -57,6 +57,7 @@ create table transcripts (
   model text,
   helper integer not null,
   secondHand integer not null,
+  roams integer not null default 0,
   openedAt integer,
   startedAt integer,
   endedAt integer,

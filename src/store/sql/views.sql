@@ -31,7 +31,8 @@ select t.id, coalesce(lead.session, t.session) as session, coalesce(t.agentId, t
      order by at desc limit 1)
   ) as spawnId,
   t.version, t.entrypoint, t.model, coalesce(t.startedAt, 0) as startedAt, coalesce(t.endedAt, t.startedAt, 0) as endedAt,
-  t.startupId, coalesce(t.promptChars, 0) as promptChars, t.agentType, t.namedModel, t.spawnDepth, t.reportedUsd
+  t.startupId, coalesce(t.promptChars, 0) as promptChars, t.agentType, t.namedModel, t.spawnDepth, t.reportedUsd,
+  coalesce(main.roams, t.roams) as roams
 from judged t
 left join transcripts main on main.key = t.session
 -- A teammate in a pane of its own belongs to the session of its lead.
