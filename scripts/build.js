@@ -10,7 +10,7 @@ const builds = await Promise.all([
     entryPoints: { cli: 'src/cli/main.ts', worker: 'src/ingest/worker.ts' },
     bundle: true,
     platform: 'node',
-    target: 'node20',
+    target: 'node26',
     mainFields: ['module', 'main'],
     external: ['better-sqlite3'],
     // CommonJS starts sooner than Node's module loader does.
@@ -18,7 +18,8 @@ const builds = await Promise.all([
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
-    supported: { 'dynamic-import': false },
+    // Without `using`, an old Node gets as far as saying that it is too old.
+    supported: { 'dynamic-import': false, using: false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
     loader: { '.sql': 'text' },

@@ -10,7 +10,7 @@ import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { WITHHELD } from '../plan/removal/holds.ts';
 import { carriedBy } from '../plan/starts.ts';
 import { planSaving } from '../plan/together.ts';
-import { compareText, count, groupBy, sum, sumKnown } from '../support/collections.ts';
+import { compareText, count, sum, sumKnown } from '../support/collections.ts';
 import { counted, list, usd } from '../support/format.ts';
 import { HOLD_WORDING, priceImpact, tokenImpact } from './advice-wording.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
@@ -63,7 +63,7 @@ function run({ plan, planSaving: saving, followUps: followed }: Gathered<typeof 
   return {
     plan: saving,
     actions: plan.actions,
-    decisions: [...groupBy(plan.proposals, ({ action }) => action.decision).values()].map(decisionFrom),
+    decisions: [...Map.groupBy(plan.proposals, ({ action }) => action.decision).values()].map(decisionFrom),
     unseenChanges: new Set(
       followed
         .filter(({ action, sessionsSince }) => sessionsSince === 0 && isStartupAction(action))
@@ -106,7 +106,7 @@ const ARTIFACT_SWITCH =
 
 function findings({ decisions, trimmedTokens }: Data, nameOf: ProjectName): Finding[] {
   // A mend is told with its fault.
-  const groups = groupBy(
+  const groups = Map.groupBy(
     decisions.filter(({ kind }) => kind !== fixSetting.name),
     ({ id, kind }) => (kind === 'trim-skill' ? kind : id),
   );

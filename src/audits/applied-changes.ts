@@ -1,6 +1,6 @@
 /* Applied actions in words, a line for each decision that fared alike in all its files. */
 import type { Verdict } from '../plan/outcome.ts';
-import { compareText, groupBy, sum } from '../support/collections.ts';
+import { compareText, sum } from '../support/collections.ts';
 import { counted, list } from '../support/format.ts';
 import type { Finding } from './audit.ts';
 import type { FollowUpRow } from './follow-up.ts';
@@ -33,8 +33,8 @@ function byInterest(a: FollowUpRow, b: FollowUpRow): number {
 }
 
 export function appliedChanges(rows: readonly FollowUpRow[]) {
-  const sizes = groupBy(rows, ({ decision }) => decision);
-  return [...groupBy(rows.toSorted(byInterest), (row) => `${row.decision} ${standingOf(row)}`).values()].map(
+  const sizes = Map.groupBy(rows, ({ decision }) => decision);
+  return [...Map.groupBy(rows.toSorted(byInterest), (row) => `${row.decision} ${standingOf(row)}`).values()].map(
     (alike) => {
       const [first] = alike as [FollowUpRow];
       const isWhole = sizes.get(first.decision)?.length === alike.length;
@@ -59,7 +59,7 @@ export function appliedFindings(rows: readonly FollowUpRow[]): Finding[] {
   const hurt = appliedChanges(rows).filter(({ verdict }) => verdict === 'hurt');
   const idle = appliedChanges(rows).filter(({ verdict }) => verdict === 'no effect');
   // Only where it was missed need it come back.
-  const missed = groupBy(
+  const missed = Map.groupBy(
     rows.filter(({ attempts, verdict }) => attempts > 0 && verdict !== 'hurt'),
     ({ decision }) => decision,
   );

@@ -3,7 +3,7 @@ import { ledger } from '../evidence/ledger.ts';
 import { limitHits } from '../evidence/limit-hits.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
 import type { RebuildCause } from '../ledger/rebuilds.ts';
-import { groupBy, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, percent, usd } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { REBUILD_CAUSES } from './rebuilds.ts';
@@ -20,7 +20,7 @@ function run(
   { ledger: books, limitHits: hits, transcriptFiles: files }: Gathered<typeof gathers>,
   { history }: Evidence,
 ) {
-  const lost = groupBy(
+  const lost = Map.groupBy(
     history.shown.runs.filter(({ resultOnly }) => resultOnly),
     ({ session }) => session,
   );

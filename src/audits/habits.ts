@@ -3,7 +3,7 @@ import type { Transcript } from '../evidence/transcript.ts';
 import { callTotals } from '../gather/call-totals.ts';
 import { habitCounts } from '../gather/habit-counts.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
-import { groupBy, ranked, sum } from '../support/collections.ts';
+import { ranked, sum } from '../support/collections.ts';
 import { counted } from '../support/format.ts';
 import type { Habit } from '../transcript/facts.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -47,7 +47,7 @@ const HABITS: Record<Habit | 'fan-out', { title: string; advice: string; ask: st
 
 /** The runs whose start took their session above the limit. */
 function fanOuts(runs: readonly Transcript[]): Transcript[] {
-  return [...groupBy(runs, ({ session }) => session).values()].flatMap((own) => {
+  return [...Map.groupBy(runs, ({ session }) => session).values()].flatMap((own) => {
     let running: Transcript[] = [];
     let reported = false;
     return own.filter((run) => {

@@ -5,7 +5,7 @@ import { type Files, transcriptFiles } from '../gather/transcript-files.ts';
 import type { Call } from '../ledger/conversation.ts';
 import { resultSize, UNNAMED } from '../ledger/layers.ts';
 import type { CarriedResult, ResultKind } from '../ledger/results.ts';
-import { concatAll, groupBy, maxBy, percentiles, ranked, ratio, sum } from '../support/collections.ts';
+import { concatAll, maxBy, percentiles, ranked, ratio, sum } from '../support/collections.ts';
 import { about, counted, number, percent, usd } from '../support/format.ts';
 import { priceImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -22,7 +22,7 @@ function locationOf(call: Call | undefined, files: Files) {
 }
 
 function byName(kinds: readonly ResultKind[], files: Files, nameOf: (kind: ResultKind) => string | null) {
-  const rows = [...groupBy(kinds, nameOf)].flatMap(([name, own]) => {
+  const rows = [...Map.groupBy(kinds, nameOf)].flatMap(([name, own]) => {
     if (name === null) return [];
     const sizes = concatAll(own, (kind) => kind.sizes);
     const [p50Tokens = null, p95Tokens = null, maxTokens = null] = percentiles(sizes, 0.5, 0.95, 1);
@@ -57,7 +57,7 @@ function oversized({ ledger: books, transcriptFiles: files }: Gathered<typeof ga
   }
   const spared = ({ call, usd: carried }: CarriedResult): number =>
     (carried * ((call.resultChars ?? 0) - remedyFor(call.tool).leftChars)) / resultSize(call);
-  const byTool = groupBy(books.largeResults.filter(isOversized), ({ call: { tool } }) =>
+  const byTool = Map.groupBy(books.largeResults.filter(isOversized), ({ call: { tool } }) =>
     isMcpTool(tool) ? ANY_MCP_TOOL : tool,
   );
   return [...byTool.values()].map((own) => {

@@ -2,7 +2,7 @@ import { presentName } from '../catalog/tools.ts';
 import type { History } from '../evidence/history.ts';
 import type { CallTotal } from '../gather/call-totals.ts';
 import type { HookInProject } from '../gather/hook-projects.ts';
-import { groupBy, sum } from '../support/collections.ts';
+import { sum } from '../support/collections.ts';
 
 export const MIN_RUNS = 3;
 /** After this many chances with no failure, a hook has been mended. */
@@ -26,8 +26,8 @@ export function failureJudge(
   calls: readonly CallTotal[],
   laterPrompts: ReadonlyMap<number, number>,
 ): (subjects: readonly string[], projects: readonly HookInProject[], isConditional: boolean) => Failing | null {
-  const transcriptsIn = groupBy(shown.transcripts, ({ project }) => project);
-  const callsIn = groupBy(calls, ({ transcriptId }) => transcriptId);
+  const transcriptsIn = Map.groupBy(shown.transcripts, ({ project }) => project);
+  const callsIn = Map.groupBy(calls, ({ transcriptId }) => transcriptId);
 
   return (subjects, projects, isConditional) => {
     const tools = new Set(subjects.map(presentName));

@@ -6,7 +6,7 @@ import { hookRuns, type ObservedHook } from '../gather/hook-runs.ts';
 import { laterPrompts } from '../gather/later-prompts.ts';
 import type { Hook } from '../setup/hooks.ts';
 import { allProfiles } from '../setup/inventory.ts';
-import { compareText, count, groupBy, percentiles, ranked, sum, sumKnown, unique } from '../support/collections.ts';
+import { compareText, count, percentiles, ranked, sum, sumKnown, unique } from '../support/collections.ts';
 import { counted, DAY_MS, duration, iso, list, number } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { type Failing, failureJudge } from './hook-failures.ts';
@@ -88,9 +88,9 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
     ? unique([...installations.map(({ everywhere }) => everywhere), ...history.shown.transcripts.map(profileOf)])
     : installations.flatMap(allProfiles);
   const configured = unique(profiles.flatMap((profile) => profile.hooks));
-  const byCommand = groupBy(configured, keyOf);
-  const byStatus = groupBy(configured, ({ event, statusDigest }) => keyOf({ event, commandDigest: statusDigest }));
-  const projectsOf = groupBy(gathered.hookProjects, keyOf);
+  const byCommand = Map.groupBy(configured, keyOf);
+  const byStatus = Map.groupBy(configured, ({ event, statusDigest }) => keyOf({ event, commandDigest: statusDigest }));
+  const projectsOf = Map.groupBy(gathered.hookProjects, keyOf);
   const judge = failureJudge(history, gathered.callTotals, gathered.laterPrompts);
   const recorded = gathered.hookRuns.map((observed) => {
     const key = keyOf(observed);
@@ -108,7 +108,7 @@ function run(gathered: Gathered<typeof gathers>, evidence: Evidence) {
     };
   });
   const isRecorded = new Set(recorded.flatMap(({ hooks }) => hooks));
-  const silent = groupBy(
+  const silent = Map.groupBy(
     configured.filter((hook) => !isRecorded.has(hook)),
     keyOf,
   );

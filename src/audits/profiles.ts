@@ -4,7 +4,7 @@ import type { Transcript } from '../evidence/transcript.ts';
 import { NEEDED, shortfallOf } from '../plan/enough-history.ts';
 import { makePlan } from '../plan/plan.ts';
 import { reachIndex } from '../plan/reach.ts';
-import { count, groupBy, memoize, ranked, sum, unique } from '../support/collections.ts';
+import { count, memoize, ranked, sum, unique } from '../support/collections.ts';
 import { counted, list } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 import { projectsInWords } from './project-name.ts';
@@ -20,7 +20,7 @@ function run({ plan: { proposals } }: Gathered<typeof gathers>, evidence: Eviden
   const removedIn = memoize((session: Transcript) => new Set(reaching(session).map(({ item }) => item)));
   const removedEverywhere = new Set(proposals.flatMap(({ item, action }) => (action.project === null ? item : [])));
   const projects = ranked(
-    groupBy(history.sessions, ({ project }) => project ?? '(unknown)'),
+    Map.groupBy(history.sessions, ({ project }) => project ?? '(unknown)'),
     ([, sessions]) => sessions.length,
     ([project]) => project,
   );
@@ -29,7 +29,7 @@ function run({ plan: { proposals } }: Gathered<typeof gathers>, evidence: Eviden
     .filter(({ uses, plugin, loadouts }) => uses.length > 0 && plugin === null && loadouts.size > 0)
     .filter((item) => !removedEverywhere.has(item));
   const grid = candidates.flatMap((item) => {
-    const uses = groupBy(item.uses, ({ transcript }) => transcript.project ?? '(unknown)');
+    const uses = Map.groupBy(item.uses, ({ transcript }) => transcript.project ?? '(unknown)');
     const cells = projects.map(([project, sessions]) => {
       const calls = sum(uses.get(project) ?? [], ({ count }) => count);
       const newest = sessions.at(-1);

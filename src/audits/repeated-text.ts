@@ -3,7 +3,7 @@ import { ledger } from '../evidence/ledger.ts';
 import { startupCosts } from '../evidence/startup-costs.ts';
 import { byLoadout, type Loadout } from '../evidence/transcript.ts';
 import { type Repeat, repeatedInstructions } from '../setup/faults/instructions.ts';
-import { groupBy, memoize, ranked, ratio, sum } from '../support/collections.ts';
+import { memoize, ranked, ratio, sum } from '../support/collections.ts';
 import { counted, usd } from '../support/format.ts';
 import { priceImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -30,7 +30,7 @@ function run({ ledger: books, repeats: repeatsOf }: Gathered<typeof gathers>, { 
     }),
   );
   const pairOf = ({ file, sameAs }: Repeat): string => JSON.stringify([file, sameAs]);
-  const paidFor = groupBy(paid, ({ repeat }) => pairOf(repeat));
+  const paidFor = Map.groupBy(paid, ({ repeat }) => pairOf(repeat));
   const pairs = new Map([...repeatsOf.values()].flat().map((repeat) => [pairOf(repeat), repeat]));
   const rows = [...pairs].map(([pair, repeat]) => ({
     ...repeat,

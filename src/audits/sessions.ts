@@ -9,7 +9,7 @@ import { callTotals } from '../gather/call-totals.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
 import { peakOf } from '../ledger/conversation.ts';
 import { isShown } from '../ledger/priced-request.ts';
-import { addTo, compareText, count, groupBy, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { addTo, compareText, count, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, iso, number, percent } from '../support/format.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -53,9 +53,9 @@ function treeOf(
 const gathers = { callTotals, ledger, transcriptFiles };
 
 function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns }: Evidence) {
-  const callsOf = groupBy(gathered.callTotals, ({ transcriptId }) => transcriptId);
+  const callsOf = Map.groupBy(gathered.callTotals, ({ transcriptId }) => transcriptId);
   const runs = allRuns.filter(({ transcript }) => transcript.shown);
-  const runsBySession = groupBy(runs, ({ transcript }) => transcript.session);
+  const runsBySession = Map.groupBy(runs, ({ transcript }) => transcript.session);
 
   function describe(session: Transcript) {
     const byTool = (callsOf.get(session.id) ?? []).map(({ tool, calls }) => ({ name: tool, calls }));
@@ -100,7 +100,7 @@ function run(gathered: Gathered<typeof gathers>, { history, items, runs: allRuns
 
   const described = history.shown.sessions.map((session) => ({ session, row: describe(session) })).reverse();
   const classes = ranked(
-    groupBy(described, ({ row }) => row.class),
+    Map.groupBy(described, ({ row }) => row.class),
     ([, group]) => group.length,
     ([name]) => name,
   ).map(([name, group]) => {

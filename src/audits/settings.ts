@@ -4,7 +4,7 @@ import { isMendOf } from '../plan/kinds/fix-setting.ts';
 import { makePlan } from '../plan/plan.ts';
 import { describeFault, EFFECT_WORDS, effectOf } from '../setup/faults/fault.ts';
 import { allProfiles } from '../setup/inventory.ts';
-import { count, groupBy, unique } from '../support/collections.ts';
+import { count, unique } from '../support/collections.ts';
 import { counted, lastSegments, list } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -90,7 +90,7 @@ export const settings: Audit<Data> = {
       : 'No settings file was found to check.';
   },
   findings({ ignoredSettings, weakSettings }) {
-    const mistakes = groupBy(
+    const mistakes = Map.groupBy(
       // What repeated instructions cost is a finding of its own.
       weakSettings.filter(({ intended, reason }) => !intended && reason !== 'repeated-instructions'),
       ({ reason, key, name, detail }) => `${reason} ${key} ${name} ${detail}`,

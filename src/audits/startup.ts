@@ -10,7 +10,7 @@ import { makePlan } from '../plan/plan.ts';
 import { predictSaving } from '../plan/predict.ts';
 import { decisionsOf, reachIndex } from '../plan/reach.ts';
 import { projectStart } from '../plan/starts.ts';
-import { compareText, count, groupBy, median, ranked, sum } from '../support/collections.ts';
+import { compareText, count, median, ranked, sum } from '../support/collections.ts';
 import { about, iso, percent } from '../support/format.ts';
 import { NOT_YET_SEEN } from './applied-changes.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
@@ -80,7 +80,7 @@ function run({ plan, followUps: followed, ledger: books }: Gathered<typeof gathe
   }
 
   const recently = sessions.at(-RECENT_SESSIONS)?.startedAt ?? 0;
-  const projects = [...groupBy(sessions, ({ project }) => project ?? '(unknown)')].flatMap(([project, own]) => {
+  const projects = [...Map.groupBy(sessions, ({ project }) => project ?? '(unknown)')].flatMap(([project, own]) => {
     const start = projectStart(evidence, own);
     const recent = count(own, ({ startedAt }) => startedAt >= recently);
     return start ? { recent, lastAt: own.at(-1)?.startedAt ?? 0, row: { project, ...describe(start, own) } } : [];
@@ -103,7 +103,7 @@ function run({ plan, followUps: followed, ledger: books }: Gathered<typeof gathe
       followed,
     ),
     subagentStartup: ranked(
-      groupBy(runs, agentTypeOf),
+      Map.groupBy(runs, agentTypeOf),
       ([, own]) => own.length,
       ([type]) => type,
     ).flatMap(([agentType, own]) => {
@@ -129,7 +129,7 @@ export function startupAnswer(request: Request | undefined, project: string): st
   if (!request)
     return `No session ${project} made a fresh first request in this period, so there is nothing to measure.`;
   const opening = `A session ${project} ${request.unseenTokens > 0 ? 'started' : 'starts'} at ${about(request.tokens)} tokens`;
-  const groups = [...groupBy(request.parts, groupOf)].map(([group, parts]) => ({
+  const groups = [...Map.groupBy(request.parts, groupOf)].map(([group, parts]) => ({
     group,
     tokens: sum(parts, ({ tokens }) => tokens),
   }));

@@ -4,7 +4,7 @@ import type { Run } from '../evidence/runs.ts';
 import { makePlan } from '../plan/plan.ts';
 import { cheaperModels, leakedCost, MIN_LEAKS } from '../plan/subagents/leaks.ts';
 import { ownAgentSaving } from '../plan/subagents/own-agent-saving.ts';
-import { count, groupBy, ranked, sum } from '../support/collections.ts';
+import { count, ranked, sum } from '../support/collections.ts';
 import { about, counted, iso, number, usd } from '../support/format.ts';
 import { MODEL_NOTE_WORDING, priceImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -16,7 +16,7 @@ function run({ plan, ownAgentSaving: ownAgent }: Gathered<typeof gathers>, conte
   const { sonnet, haiku } = cheaperModels(context);
   const grouped = (key: (run: Run) => string): [string, Run[]][] =>
     ranked(
-      groupBy(runs, key),
+      Map.groupBy(runs, key),
       ([, group]) => group.length,
       ([name]) => name,
     );

@@ -1,7 +1,7 @@
 import { parseModel } from '../catalog/models.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { activeTime } from '../gather/active-time.ts';
-import { groupBy, ranked, ratio, sum } from '../support/collections.ts';
+import { ranked, ratio, sum } from '../support/collections.ts';
 import { duration, list, percent } from '../support/format.ts';
 import { type Audit, type DataOf, type Gathered, table } from './audit.ts';
 
@@ -12,7 +12,7 @@ function run({ activeTime: { untimedCompactions, ...waits } }: Gathered<typeof g
   const spent = Object.entries(waits);
   const activeMs = sum(spent, ([, ms]) => ms);
   const timed = requests.filter(({ modelMs, side }) => modelMs > 0 && !side);
-  const speeds = [...groupBy(timed, ({ model }) => parseModel(model).label)].map(([model, groups]) => {
+  const speeds = [...Map.groupBy(timed, ({ model }) => parseModel(model).label)].map(([model, groups]) => {
     const [output, modelMs] = [sum(groups, (group) => group.output), sum(groups, (group) => group.modelMs)];
     return {
       model,

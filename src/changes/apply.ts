@@ -7,7 +7,7 @@ import type { Edit } from '../setup/edit.ts';
 import { managedDir } from '../setup/locations.ts';
 import type { Store } from '../store/database.ts';
 import { nextApplyId } from '../store/decisions.ts';
-import { compareText, groupBy, memoize, unique } from '../support/collections.ts';
+import { compareText, memoize, unique } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { UserError } from '../support/errors.ts';
 import { isInside, realPathOf } from '../support/write-whole.ts';
@@ -42,7 +42,7 @@ function editsWantedBy(actions: readonly Action[], model: string): (Edit & { by:
 /** Works out the new text of each file, and writes nothing. */
 export function prepareChanges(actions: readonly Action[], model: string): FileChange[] {
   const realPath = memoize(realPathOf);
-  const changes = [...groupBy(actions, ({ file }) => realPath(file))]
+  const changes = [...Map.groupBy(actions, ({ file }) => realPath(file))]
     .map(([real, own]): FileChange => {
       const file = own[0]?.file ?? real;
       refuseProtected(file, own);

@@ -16,7 +16,7 @@ let lastParsed: { text: string; root: Node | undefined } | undefined;
 export function nodesAlong(text: string, path: readonly string[]): Node[] {
   if (lastParsed?.text !== text) lastParsed = { text, root: parseTree(withoutMark(text)) };
   const nodes: Node[] = [];
-  for (let node = lastParsed.root; node; ) {
+  for (let node = lastParsed.root; node;) {
     const key = path[nodes.push(node) - 1];
     const hasKey = (property: Node): boolean => keyOf(property)?.value === key;
     node = node.type === 'object' && key !== undefined ? membersOf(node).findLast(hasKey)?.children?.[1] : undefined;

@@ -1,4 +1,4 @@
-import { compareText, groupBy, sum } from '../support/collections.ts';
+import { compareText, sum } from '../support/collections.ts';
 import { baseName, counted, list } from '../support/format.ts';
 import type { FileChange } from './apply.ts';
 import type { Hunk } from './editor.ts';
@@ -14,7 +14,7 @@ function hunksOf({ file, edits }: FileChange): Hunk[] {
 
 function linesOf<Shown extends Hunk>(hunks: readonly Shown[], noteOn: (hunk: Shown) => string = () => ''): string[] {
   const marked = (mark: string, text: string | null): string[] => text?.split(/\r?\n/).map((line) => mark + line) ?? [];
-  return [...groupBy(hunks, ({ under }) => under)].flatMap(([under, own]) => [
+  return [...Map.groupBy(hunks, ({ under }) => under)].flatMap(([under, own]) => [
     `@@ ${under} @@`,
     ...own.flatMap((hunk) =>
       `${[...marked('-', hunk.removed), ...marked('+', hunk.inserted)].join('\n')}${noteOn(hunk)}`.split('\n'),
@@ -28,7 +28,7 @@ function diffOf(change: FileChange): string[] {
 
 /** Each edit once, with the number of files that get it. */
 function sharedDiffOf(changes: readonly FileChange[]): string[] {
-  const hunks = [...groupBy(changes.flatMap(hunksOf), (hunk) => JSON.stringify(hunk))]
+  const hunks = [...Map.groupBy(changes.flatMap(hunksOf), (hunk) => JSON.stringify(hunk))]
     .sort(([a], [b]) => compareText(a, b))
     .flatMap(([, same]) => (same[0] ? [{ ...same[0], files: same.length }] : []));
   const names = changes.map(({ file }) => file);
@@ -43,6 +43,6 @@ function sharedDiffOf(changes: readonly FileChange[]): string[] {
 export function previewOf(changes: readonly FileChange[], isFull: boolean): string[] {
   if (isFull || sum(changes, ({ edits }) => edits.length + 3) <= MOST_LINES) return changes.flatMap(diffOf);
   // Each project's file has the same name.
-  const namesakes = groupBy(changes, ({ file }) => baseName(file));
+  const namesakes = Map.groupBy(changes, ({ file }) => baseName(file));
   return [...namesakes.values()].flatMap((own) => (own.length > 1 ? sharedDiffOf(own) : own.flatMap(diffOf)));
 }

@@ -5,7 +5,6 @@ import { slotOf } from '../plan/edits.ts';
 import { editOf } from '../plan/kinds/index.ts';
 import type { Database } from '../store/database.ts';
 import { applies, type Unsettled } from '../store/decisions.ts';
-import { groupBy } from '../support/collections.ts';
 import { UserError } from '../support/errors.ts';
 import { namesIn } from '../support/read-files.ts';
 import { realPathOf } from '../support/write-whole.ts';
@@ -57,7 +56,7 @@ export async function loadRecords(db: Database): Promise<ApplyRecord[]> {
   return (await applies(db)).map((row) => {
     const record: ApplyRecord = { id: row.id, actions: JSON.parse(row.actions), files: JSON.parse(row.files) };
     if (record.files.every(({ openings }) => openings)) return record;
-    const byFile = groupBy(record.actions, ({ file }) => realPathOf(file));
+    const byFile = Map.groupBy(record.actions, ({ file }) => realPathOf(file));
     return {
       ...record,
       files: record.files.map((file) => upgraded(file, byFile.get(realPathOf(file.file)) ?? [])),

@@ -36,7 +36,7 @@ export function runSteps<Task, Taken extends Step>(
 ): { text: string; taken: { task: Task; step: Taken }[] } {
   const taken: { task: Task; step: Taken }[] = [];
   let text = original;
-  for (let left = tasks; left.length > 0; ) {
+  for (let left = tasks; left.length > 0;) {
     const open = left.flatMap((task) => {
       const step = stepFor(text, task);
       return step ? [{ task, step }] : [];

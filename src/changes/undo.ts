@@ -1,6 +1,5 @@
 import type { Action } from '../plan/action.ts';
 import type { Store } from '../store/database.ts';
-import { groupBy } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { realPathOf } from '../support/write-whole.ts';
 import { takeEditsBack } from './editors.ts';
@@ -79,7 +78,7 @@ export async function undo(store: Store, options: UndoOptions): Promise<{ ids: s
         during.files.map((record) => ({ record, edits: record.edits.filter(isWantedBy(ids)) })),
       )
       .filter(({ edits }) => edits.length > 0);
-    const undone = [...groupBy(shares, ({ record }) => realPathOf(record.file)).values()].flatMap((own) =>
+    const undone = [...Map.groupBy(shares, ({ record }) => realPathOf(record.file)).values()].flatMap((own) =>
       own[0] ? [undoFile(own[0].record, own, options.skipsMissing)] : [],
     );
     const rewrites = undone.filter(({ before, after }) => before !== after);

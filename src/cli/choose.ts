@@ -3,7 +3,7 @@ import { type Action, namesOf, selectActions } from '../plan/action.ts';
 import type { Proposal } from '../plan/action-kind.ts';
 import { isStartupAction } from '../plan/kinds/index.ts';
 import type { Plan } from '../plan/plan.ts';
-import { groupBy, unique } from '../support/collections.ts';
+import { unique } from '../support/collections.ts';
 import { list } from '../support/format.ts';
 
 /**
@@ -23,7 +23,7 @@ export function chooseProposals(plan: Plan, words: readonly string[], others: re
 
 /** How little is known about those that wait for more history. */
 export function caveatsOf(proposals: readonly Proposal[]): string[] {
-  const waiting = groupBy(
+  const waiting = Map.groupBy(
     proposals.filter(({ lacks }) => lacks),
     ({ action }) => action.decision,
   );

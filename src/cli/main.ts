@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
-import { version } from '../../package.json';
+import { engines, version } from '../../package.json';
 import { errorCode, errorMessage, UsageError, UserError } from '../support/errors.ts';
 import { type Options, parseLimit, parseSince, parseUntil } from './options.ts';
-import { inFittingNode } from './other-node.ts';
 import { notice, print } from './terminal.ts';
 
 const EXAMPLES = `
@@ -108,6 +107,16 @@ command('forget <project>', 'delete one project’s facts from the database')
     (await import('./commands/forget.ts')).forgetCommand(project, { ...program.opts(), ...own }),
   );
 
+async function main(): Promise<void> {
+  // A hook or cron may find another Node than the user's shell does, and an old one crashes with no word of why.
+  const oldest = Number(engines.node.replace('>=', ''));
+  if (Number.parseInt(process.versions.node, 10) < oldest)
+    throw new UserError(
+      `This is Node ${process.version}. Put Node ${oldest} or later first on the PATH that starts it.`,
+    );
+  await program.parseAsync();
+}
+
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const isExpected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
@@ -126,6 +135,6 @@ process.stdout.once('error', (error) => {
   process.exitCode ||= 1;
 });
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-inFittingNode(() => program.parseAsync()).catch((error: unknown) => {
+main().catch((error: unknown) => {
   process.exitCode = exitCodeFor(error) || process.exitCode;
 });

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempDisposableSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { SUBAGENT_MODEL_VARIABLE } from '../catalog/client.ts';
@@ -31,16 +31,13 @@ export function writeDemoHome(home: string, sessions = SESSIONS): void {
 }
 
 export async function withDemoHome<T>(use: (configDir: string) => Promise<T>): Promise<T> {
-  const home = realpathSync(mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-')));
+  using folder = mkdtempDisposableSync(path.join(tmpdir(), 'cc-tool-audit-'));
+  const home = realpathSync(folder.path);
   // Nothing of this machine's own setup belongs in a demo.
   Object.assign(process.env, { CC_TOOL_AUDIT_MANAGED_DIR: path.join(home, 'managed'), [SUBAGENT_MODEL_VARIABLE]: '' });
-  try {
-    writeDemoHome(home);
-    writeTranscripts(home, longSessions(home, startOfDay(Date.now())));
-    return await use(path.join(home, '.claude'));
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
+  writeDemoHome(home);
+  writeTranscripts(home, longSessions(home, startOfDay(Date.now())));
+  return await use(path.join(home, '.claude'));
 }
 
 /** The temporary folder is gone once the audit is done, so the results name a made-up one. */

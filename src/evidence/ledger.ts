@@ -1,6 +1,5 @@
 import { conversations } from '../gather/conversations.ts';
 import { type Ledger, ledgerOf } from '../ledger/ledger.ts';
-import { groupBy } from '../support/collections.ts';
 import type { Inquiry } from './evidence.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -27,7 +26,7 @@ export async function ledger({ gather, history }: Inquiry): Promise<Books> {
     return account ? { ...account, transcript } : [];
   });
   const shown = accounts.filter(({ transcript }) => transcript.shown);
-  return { ...whole, accounts, shown, bySession: groupBy(shown, ({ transcript }) => transcript.session) };
+  return { ...whole, accounts, shown, bySession: Map.groupBy(shown, ({ transcript }) => transcript.session) };
 }
 
 export const isMain = ({ transcript }: Charged): boolean => transcript.agentId === null;

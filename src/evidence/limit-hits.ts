@@ -3,7 +3,7 @@ import { refusals } from '../gather/refusals.ts';
 import { type Conversation, priceOf } from '../ledger/conversation.ts';
 import type { PricedRequest } from '../ledger/priced-request.ts';
 import { forEachPaid, Total } from '../ledger/totals.ts';
-import { concatAll, groupBy, ranked, sum, sumKnown } from '../support/collections.ts';
+import { concatAll, ranked, sum, sumKnown } from '../support/collections.ts';
 import { iso } from '../support/format.ts';
 import type { Inquiry } from './evidence.ts';
 import { type Charged, ledger } from './ledger.ts';
@@ -49,7 +49,7 @@ function paidBefore(times: readonly number[], accounts: readonly Charged[]): (ti
 const isBefore = (time: number, { at }: PricedRequest): boolean => at > time - WINDOW_MS && at <= time;
 
 function dearestFirst(paid: readonly Paid[], keyOf: (one: Paid) => string) {
-  const rows = [...groupBy(paid, keyOf)].map(([key, own]) => ({
+  const rows = [...Map.groupBy(paid, keyOf)].map(([key, own]) => ({
     key,
     project: own[0]?.account.transcript.project ?? null,
     usd: sumKnown(own, ({ request }) => request.usd),

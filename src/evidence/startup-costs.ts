@@ -1,6 +1,6 @@
 import { charsPerToken, type Model, schemaCharsPerToken } from '../catalog/models.ts';
 import type { LoadedPart } from '../gather/startup-parts.ts';
-import { groupBy, memoize, sum } from '../support/collections.ts';
+import { memoize, sum } from '../support/collections.ts';
 import type { Item, Items } from './items.ts';
 import type { Charged } from './ledger.ts';
 import { isSchema, type Loadout } from './transcript.ts';
@@ -35,8 +35,8 @@ function startupCostOf(loadout: Loadout, model: Model, accounts: readonly Charge
 /** Splits the ledger's `startup` among the parts of each first request. */
 export const startupCosts = memoize((accounts: readonly Charged[]): StartupCost[] => {
   const paying = accounts.filter(({ startupUsd }) => startupUsd > 0);
-  return [...groupBy(paying, ({ transcript }) => transcript.loadout)].flatMap(([loadout, alike]) =>
-    [...groupBy(alike, ({ transcript }) => transcript.firstModel)].map(([model, own]) =>
+  return [...Map.groupBy(paying, ({ transcript }) => transcript.loadout)].flatMap(([loadout, alike]) =>
+    [...Map.groupBy(alike, ({ transcript }) => transcript.firstModel)].map(([model, own]) =>
       startupCostOf(loadout, model, own),
     ),
   );

@@ -2,7 +2,7 @@ import type { Model } from '../catalog/models.ts';
 import type { RequestGroup } from '../gather/billing.ts';
 import type { Spawn } from '../gather/spawns.ts';
 import type { LoadedPart } from '../gather/startup-parts.ts';
-import { groupBy, memoize } from '../support/collections.ts';
+import { memoize } from '../support/collections.ts';
 import type { PartKind } from '../transcript/facts.ts';
 
 /** What a conversation had loaded. Conversations that started alike share one. */
@@ -54,5 +54,5 @@ export const isHeadless = ({ entrypoint }: Transcript): boolean => entrypoint?.s
 export const isSchema = ({ kind }: { kind: string }): boolean => kind === 'tool' || kind === 'surfaced';
 
 export const byLoadout: (transcripts: readonly Transcript[]) => ReadonlyMap<Loadout, Transcript[]> = memoize(
-  (transcripts) => groupBy(transcripts, ({ loadout }) => loadout),
+  (transcripts) => Map.groupBy(transcripts, ({ loadout }) => loadout),
 );

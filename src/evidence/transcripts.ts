@@ -5,7 +5,7 @@ import { type Filter, includesTime, type Scope, type Scoped } from '../gather/sc
 import { type Spawn, spawns } from '../gather/spawns.ts';
 import { type LoadedPart, startupParts } from '../gather/startup-parts.ts';
 import { transcriptRows } from '../gather/transcript-rows.ts';
-import { compareText, groupBy, memoize, ranked, sum } from '../support/collections.ts';
+import { compareText, memoize, ranked, sum } from '../support/collections.ts';
 import type { Loadout, Transcript } from './transcript.ts';
 
 type Start = Pick<Scoped, 'startupId' | 'version' | 'entrypoint'>;
@@ -22,7 +22,7 @@ function loadoutOf(recorded: readonly LoadedPart[], assumed: readonly { name: st
 async function loadoutFinder(scope: Scope): Promise<(row: Scoped) => Loadout> {
   const keyOf = ({ startupId, version, entrypoint }: Start): string => `${startupId} ${version} ${entrypoint}`;
   const recorded = await startupParts(scope);
-  const assumed = groupBy(await assumedTools(scope), keyOf);
+  const assumed = Map.groupBy(await assumedTools(scope), keyOf);
   const shared = memoize((startupId: number | null) =>
     memoize((tools: { name: string; chars: number }[] | undefined) =>
       loadoutOf(recorded.get(startupId ?? 0) ?? [], tools ?? []),
@@ -35,7 +35,7 @@ function servedMost(groups: RequestGroup[]): string | null | undefined {
   const requests = groups.filter(({ side }) => !side);
   if (requests.every(({ model }) => model === requests[0]?.model)) return requests[0]?.model;
   return ranked(
-    groupBy(requests, ({ model }) => model),
+    Map.groupBy(requests, ({ model }) => model),
     ([, own]) => sum(own, (group) => group.requests),
     ([model]) => model ?? '',
   )[0]?.[0];
@@ -73,7 +73,7 @@ function runFromResult(spawn: Spawn, parent: Transcript, id: number, filter: Fil
 /** Every conversation, oldest first, with what it loaded, what spawned it and what it was billed for. */
 export async function loadTranscripts(scope: Scope): Promise<Transcript[]> {
   const loadoutFor = await loadoutFinder(scope);
-  const requestsOf = groupBy(await billing(scope), ({ transcriptId }) => transcriptId);
+  const requestsOf = Map.groupBy(await billing(scope), ({ transcriptId }) => transcriptId);
   const allSpawns = await spawns(scope);
   const spawnsById = new Map(allSpawns.map((spawn) => [spawn.id, spawn]));
   const parseDirs = memoize((json: string) => JSON.parse(json) as string[]);
@@ -113,7 +113,7 @@ export async function loadTranscripts(scope: Scope): Promise<Transcript[]> {
   const byId = new Map(transcripts.map((transcript) => [transcript.id, transcript]));
   const lost = allSpawns.filter(({ lacksTranscript }) => lacksTranscript);
   // An agent that was resumed has several spawns, and is one run.
-  for (const [spawn] of groupBy(lost, ({ agentId }) => agentId).values()) {
+  for (const [spawn] of Map.groupBy(lost, ({ agentId }) => agentId).values()) {
     const parent = spawn && byId.get(spawn.transcriptId);
     if (parent) transcripts.push(runFromResult(spawn, parent, -transcripts.length, scope.filter));
   }

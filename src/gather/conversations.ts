@@ -9,7 +9,6 @@ import {
   LARGE_RESULT_CHARS,
 } from '../ledger/conversation.ts';
 import { type PricedRequest, priced } from '../ledger/priced-request.ts';
-import { groupBy } from '../support/collections.ts';
 import type { Flag, MissReason } from '../transcript/facts.ts';
 import type { Scope } from './scope.ts';
 
@@ -103,7 +102,7 @@ export async function conversations({ db, shown }: Scope): Promise<Conversation[
     .select(['transcriptId', 'position', 'at', 'searches', sql<Flag>`${shown()}`.as('shown')])
     .where(sql<boolean>`searches > 0 and not copied`)
     .execute();
-  const searchesIn = groupBy(searches, ({ transcriptId }) => transcriptId);
+  const searchesIn = Map.groupBy(searches, ({ transcriptId }) => transcriptId);
 
   return rows.map(({ id, requests, calls, additions }) => {
     const billed = inOrder(requests, requestOf);

@@ -57,7 +57,7 @@ export async function openScope(
   scan: Scan,
 ): Promise<Scope> {
   const { since, until, project } = filter;
-  const db = store.db.withTables<{ scoped: Scoped }>();
+  const db = store.db.$extendTables<{ scoped: Scoped }>();
   const inDates = (time: string): Expression<SqlBool> =>
     since === null && until === null
       ? sql`true`

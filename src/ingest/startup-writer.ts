@@ -24,9 +24,7 @@ export class StartupWriter {
     if (added === null) return storedId;
     if (storedId === null) return this.idOf(added);
     const key = `${storedId} ${added.digest} ${isCorrection}`;
-    const id = this.ids.get(key) ?? this.idOf(this.joined(storedId, added, isCorrection));
-    this.ids.set(key, id);
-    return id;
+    return this.ids.getOrInsertComputed(key, () => this.idOf(this.joined(storedId, added, isCorrection)));
   }
 
   private joined(storedId: number, added: StoredParts, isCorrection: boolean): StoredParts {
@@ -37,9 +35,10 @@ export class StartupWriter {
   }
 
   private idOf({ digest, parts }: StoredParts): number {
-    const id = this.ids.get(digest) ?? this.create(digest, parts) ?? this.startups.find<{ id: number }>({ digest }).id;
-    this.ids.set(digest, id);
-    return id;
+    return this.ids.getOrInsertComputed(
+      digest,
+      () => this.create(digest, parts) ?? this.startups.find<{ id: number }>({ digest }).id,
+    );
   }
 
   private create(digest: string, parts: string): number | undefined {

@@ -49,8 +49,7 @@ export class ResultTally {
     if (!call) return;
     if (usd > (kind.dearest?.usd ?? 0)) kind.dearest = { call, usd };
     if (call.largeId === null) return;
-    const known = this.large.get(call.largeId) ?? { transcriptId, call, tokens, requests: 0, usd: 0 };
-    this.large.set(call.largeId, known);
+    const known = this.large.getOrInsert(call.largeId, { transcriptId, call, tokens, requests: 0, usd: 0 });
     // A fork's copy is the same result, carried further. A layer that was cut in two comes in as two.
     const counted = this.requestsOf.get(call);
     if (counted !== undefined && known.call === call) known.tokens += tokens;

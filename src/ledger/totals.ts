@@ -68,7 +68,7 @@ export function totalsBy<Key>(
   const totals = new Map<Key, Total>();
   forEachPaid(accounts, (request, account, index) => {
     const key = keyOf(request);
-    if (key !== undefined) (totals.get(key) ?? totals.set(key, new Total()).get(key))?.add(request, account, index);
+    if (key !== undefined) totals.getOrInsertComputed(key, () => new Total()).add(request, account, index);
   });
   return totals;
 }

@@ -1,5 +1,5 @@
 import type { Edit } from '../setup/edit.ts';
-import { groupBy, memoize } from '../support/collections.ts';
+import { memoize } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { UsageError } from '../support/errors.ts';
 import { baseName, list } from '../support/format.ts';
@@ -65,7 +65,7 @@ export function decisionOf({ kind, target }: Pick<Change, 'kind' | 'target'>): s
 export function assignIds(actions: readonly Action[]): void {
   const plain = ({ kind, target, project }: Action): string =>
     `${kind}:${target}${project === null ? '' : `/${baseName(project)}`}`;
-  for (const [id, group] of groupBy(actions, (action) => shellSafe(plain(action)))) {
+  for (const [id, group] of Map.groupBy(actions, (action) => shellSafe(plain(action)))) {
     for (const action of group) {
       const isClear = group.length === 1 && id === plain(action);
       action.id = isClear ? id : `${id}-${digest(`${action.target} ${action.file}`).slice(0, 4)}`;

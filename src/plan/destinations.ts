@@ -3,7 +3,7 @@ import type { Item } from '../evidence/items.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import type { Installation, Profile } from '../setup/inventory.ts';
 import { decidingFile } from '../setup/settings.ts';
-import { groupBy, maxBy } from '../support/collections.ts';
+import { maxBy } from '../support/collections.ts';
 
 /** A settings file that a change can go to, and the conversations that it would have reached, oldest first. */
 export interface Destination {
@@ -31,7 +31,7 @@ export class Destinations {
     });
     const own = history.transcripts.filter(({ configDirs }) => configDirs.includes(configDir));
     this.everywhere = { file: everywhere.file, project: null, profile: everywhere, ...reaching(own) };
-    this.projects = [...groupBy(own, (transcript) => this.fileOf(transcript))].flatMap(
+    this.projects = [...Map.groupBy(own, (transcript) => this.fileOf(transcript))].flatMap(
       ([file, transcripts]): Destination[] => {
         const reached = reaching(transcripts);
         // A repository's subfolders share its file, and the outermost names it.

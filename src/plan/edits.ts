@@ -1,6 +1,5 @@
 /* The report's script runs this too. */
 import type { Edit } from '../setup/edit.ts';
-import { groupBy } from '../support/collections.ts';
 
 export const set = (value: unknown, ...path: string[]): Edit => ({ path, value, append: false });
 export const add = (value: unknown, ...path: string[]): Edit => ({ path, value, append: true });
@@ -36,7 +35,7 @@ export function settingsOf(edits: readonly Edit[]): Record<string, unknown> {
 export function snippetsOf(
   writes: readonly { file: string; edit: Edit; isFrontmatter: boolean }[],
 ): { file: string; text: string }[] {
-  return [...groupBy(writes, ({ file }) => file)].flatMap(([file, own]) => {
+  return [...Map.groupBy(writes, ({ file }) => file)].flatMap(([file, own]) => {
     const edits = own.map(({ edit }) => edit).filter((edit) => !byHand(edit));
     const lines = edits.map(({ path, value }) => `${path[0]}: ${value}`);
     const pasted = own[0]?.isFrontmatter ? lines.join('\n') : JSON.stringify(settingsOf(edits), null, 2);

@@ -1,7 +1,7 @@
 import type { Inquiry } from '../evidence/evidence.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { appliedActions } from '../store/decisions.ts';
-import { count, groupBy, memoize } from '../support/collections.ts';
+import { count, memoize } from '../support/collections.ts';
 import { realPathOf } from '../support/write-whole.ts';
 import { type Action, identityOf } from './action.ts';
 import type { Applied } from './action-kind.ts';
@@ -26,7 +26,7 @@ export async function followUps(evidence: Inquiry): Promise<FollowUp[]> {
   const real = memoize(realPathOf);
   const inFolder = memoize((configDir: string) => {
     const all = history.transcripts.filter(({ configDirs }) => configDirs.some((dir) => real(dir) === configDir));
-    return { all, byFile: groupBy(all, (transcript) => profileOf(transcript).file) };
+    return { all, byFile: Map.groupBy(all, (transcript) => profileOf(transcript).file) };
   });
   const split = memoize((reached: Transcript[]) =>
     memoize((appliedAt: number): Omit<Applied, 'action'> => {

@@ -2,7 +2,7 @@ import { spendIn } from '../evidence/cost.ts';
 import type { Inquiry } from '../evidence/evidence.ts';
 import { type Kept, keptActions } from '../gather/kept-actions.ts';
 import type { Installation } from '../setup/inventory.ts';
-import { compareText, groupBy, memoize, ratio, sum } from '../support/collections.ts';
+import { compareText, memoize, ratio, sum } from '../support/collections.ts';
 import { type Action, assignIds, decisionOf, identityOf } from './action.ts';
 import type { Advice, Held, ModelNote, Planning, Proposal } from './action-kind.ts';
 import { clientVersionIn } from './compaction.ts';
@@ -23,7 +23,7 @@ export interface Plan {
 async function adviceFor(evidence: Inquiry, installation: Installation, kept: readonly Kept[]): Promise<Advice[]> {
   const destinations = new Destinations(evidence.history, installation);
   const { everywhere, projects } = destinations;
-  const [keptByDecision, keptIdentities] = [groupBy(kept, decisionOf), new Set(kept.map(identityOf))];
+  const [keptByDecision, keptIdentities] = [Map.groupBy(kept, decisionOf), new Set(kept.map(identityOf))];
   const planning: Planning = {
     evidence,
     installation,

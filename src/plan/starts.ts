@@ -1,7 +1,7 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { type Start, startOf, typicalStart } from '../evidence/typical-start.ts';
-import { groupBy, memoize } from '../support/collections.ts';
+import { memoize } from '../support/collections.ts';
 import { type FirstRequest, firstRequestOf } from './first-request.ts';
 
 /** The typical start of some sessions of one project. Scripts speak for a project only if it has nothing else. */
@@ -13,7 +13,7 @@ export function projectStart({ isOrdinary }: Evidence, sessions: readonly Transc
 const projectStarts: (evidence: Evidence) => ReadonlyMap<string | null, Start | undefined> = memoize(
   (evidence: Evidence) =>
     new Map(
-      [...groupBy(evidence.history.sessions, ({ project }) => project)].map(([project, own]) => [
+      [...Map.groupBy(evidence.history.sessions, ({ project }) => project)].map(([project, own]) => [
         project,
         projectStart(evidence, own),
       ]),

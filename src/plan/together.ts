@@ -4,7 +4,7 @@ import type { Transcript } from '../evidence/transcript.ts';
 import { conversations } from '../gather/conversations.ts';
 import type { Conversation } from '../ledger/conversation.ts';
 import { replay } from '../ledger/replay.ts';
-import { groupBy, memoize, sum, sumKnown } from '../support/collections.ts';
+import { memoize, sum, sumKnown } from '../support/collections.ts';
 import { compactionUnder } from './compaction.ts';
 import { makePlan } from './plan.ts';
 import { predictSaving } from './predict.ts';
@@ -31,10 +31,10 @@ export async function planSaving(
   // Conversations that started alike in one project save alike, so one speaks for them.
   const tokensSaved = new Map<number, number>();
   const cutsOf = memoize((transcript: Transcript) => others(transcript).filter(({ cuts }) => cuts));
-  for (const sameStart of groupBy(history.shown.transcripts, ({ loadout }) => loadout).values()) {
+  for (const sameStart of Map.groupBy(history.shown.transcripts, ({ loadout }) => loadout).values()) {
     const likeness = (one: Transcript): string =>
       `${one.project} ${one.configDirs} ${one.firstModel.label} ${decisionsOf(cutsOf(one))}`;
-    for (const alike of groupBy(sameStart, likeness).values()) {
+    for (const alike of Map.groupBy(sameStart, likeness).values()) {
       const one = alike.at(-1) as Transcript;
       const [decisions, cutting] = [decisionsOf(startup(one)), cutsOf(one)];
       if (decisions.length + cutting.length === 0) continue;
@@ -45,7 +45,7 @@ export async function planSaving(
     }
   }
 
-  const all = groupBy(await inquiry.gather(conversations), ({ transcriptId }) => {
+  const all = Map.groupBy(await inquiry.gather(conversations), ({ transcriptId }) => {
     const transcript = history.byId.get(transcriptId);
     return transcript?.shown ? inquiry.installationOf(transcript) : undefined;
   });

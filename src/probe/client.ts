@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import spawn from 'cross-spawn';
+import { spawn, spawnSync } from 'cross-spawn';
 import type { Installation } from '../setup/inventory.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
 import { errorCode, UserError } from '../support/errors.ts';
@@ -18,7 +18,7 @@ export function requireClient(name = 'claude'): string {
 }
 
 export function versionOf(program: string): string | null {
-  const { stdout } = spawn.sync(program, ['--version'], { encoding: 'utf8', input: '', timeout: TIMEOUT_MS });
+  const { stdout } = spawnSync(program, ['--version'], { encoding: 'utf8', input: '', timeout: TIMEOUT_MS });
   return /^\d+\.\d+\.\d+/.exec(stdout ?? '')?.[0] ?? null;
 }
 

@@ -1,6 +1,6 @@
 import { charsPerToken, parseModel, schemaCharsPerToken } from '../catalog/models.ts';
 import { groupOf, type PartGroup } from '../plan/part-groups.ts';
-import { groupBy, ranked, sum } from '../support/collections.ts';
+import { ranked, sum } from '../support/collections.ts';
 import { asText, type JsonObject } from '../support/json.ts';
 import { textsOf } from '../transcript/content.ts';
 import { loadedTools, messageTexts } from './measure.ts';
@@ -46,7 +46,7 @@ export function partsOf(request: JsonObject): RequestPart[] {
   const system = textsOf(request.system).map(
     ({ length }): Named => ({ group: 'system', name: 'system prompt', chars: length }),
   );
-  const pieces = groupBy([...system, ...messageTexts(request).flatMap(piecesOf)], ({ name }) => name);
+  const pieces = Map.groupBy([...system, ...messageTexts(request).flatMap(piecesOf)], ({ name }) => name);
   const prose = [...pieces].map(([name, own]) => {
     const chars = sum(own, (piece) => piece.chars);
     return { group: own[0]?.group ?? 'system', name, chars, tokens: Math.round(chars / charsPerToken(model).prose) };

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempDisposableSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { settingsOf } from '../plan/edits.ts';
@@ -51,21 +51,19 @@ async function withJsonOptions<T>(
   options: Record<string, object | undefined>,
   use: (args: string[]) => Promise<T>,
 ): Promise<T> {
-  const folder = process.platform === 'win32' ? mkdtempSync(path.join(tmpdir(), 'cc-tool-audit-')) : undefined;
+  using scratch =
+    process.platform === 'win32' ? mkdtempDisposableSync(path.join(tmpdir(), 'cc-tool-audit-')) : undefined;
+  const folder = scratch?.path;
   const argumentFor = (name: string, json: string): string => {
     if (folder === undefined) return json;
     writeFileSync(path.join(folder, `${name}.json`), json);
     return path.join(folder, `${name}.json`);
   };
-  try {
-    return await use(
-      Object.entries(options).flatMap(([name, value]) =>
-        value ? [`--${name}`, argumentFor(name, JSON.stringify(value))] : [],
-      ),
-    );
-  } finally {
-    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
-  }
+  return await use(
+    Object.entries(options).flatMap(([name, value]) =>
+      value ? [`--${name}`, argumentFor(name, JSON.stringify(value))] : [],
+    ),
+  );
 }
 
 /** Runs the client once, with `reply` in the model's place. Gives the first request of its conversation. */

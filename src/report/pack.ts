@@ -3,7 +3,7 @@ import type { AuditResult } from '../audits/result.ts';
 import { startupAnswer, unseenSentence } from '../audits/startup.ts';
 import type { Action } from '../plan/action.ts';
 import { editOf, isStartupAction } from '../plan/kinds/index.ts';
-import { groupBy, ranked, sumKnown, unique } from '../support/collections.ts';
+import { ranked, sumKnown, unique } from '../support/collections.ts';
 import { dateTime } from '../support/format.ts';
 import { filterOptions } from './headline.ts';
 import type { Choice, PageData, ProjectView } from './page-data.ts';
@@ -24,12 +24,12 @@ class Pool<Value> {
 
 function choicesOf(actions: readonly Action[], names: Pool<string>): Choice[] {
   const changeOf = (action: Action) => ({ edit: editOf(action), isFrontmatter: action.isFrontmatter });
-  return [...groupBy(actions, ({ decision }) => decision)].map(([id, own]) => ({
+  return [...Map.groupBy(actions, ({ decision }) => decision)].map(([id, own]) => ({
     id,
     kind: (own[0] as Action).kind,
     isStartup: own.every(isStartupAction),
     savedUsd: sumKnown(own, ({ savedUsd }) => savedUsd),
-    writes: [...groupBy(own, (action) => JSON.stringify(changeOf(action))).values()].map((alike) => ({
+    writes: [...Map.groupBy(own, (action) => JSON.stringify(changeOf(action))).values()].map((alike) => ({
       change: changeOf(alike[0] as Action),
       files: alike.map(({ file }) => names.indexOf(file)),
     })),
@@ -62,7 +62,7 @@ function noteOn({
 
 function projectsOf(result: AuditResult, names: Pool<string>, parts: Pool<PageData['parts'][number]>): ProjectView[] {
   const requests = new Map(result.startup.map((request) => [request.project, request]));
-  const sessions = groupBy(result.sessions, ({ project }) => project ?? '(unknown)');
+  const sessions = Map.groupBy(result.sessions, ({ project }) => project ?? '(unknown)');
   const nameOf = projectNamesIn(result);
   const views = unique([...requests.keys(), ...sessions.keys()]).map((project): ProjectView => {
     const request = requests.get(project);

@@ -1,6 +1,6 @@
 /* What can be copied for a set of ticks. */
 import { snippetsOf } from '../plan/edits.ts';
-import { groupBy, unique } from '../support/collections.ts';
+import { unique } from '../support/collections.ts';
 import type { Choice, PageData } from './page-data.ts';
 
 /** Up to this many decisions of a kind are named one by one. Beyond it, the kind stands for them. */
@@ -16,7 +16,7 @@ const idsOf = (choices: readonly Choice[]): string[] => choices.map(({ id }) => 
 /** The fewest words for some of the choices. */
 function wordsFor(choices: readonly Choice[], isWanted: (choice: Choice) => boolean): Words {
   const words: Words = { named: [], except: [] };
-  for (const [kind, alike] of groupBy(choices, (choice) => choice.kind)) {
+  for (const [kind, alike] of Map.groupBy(choices, (choice) => choice.kind)) {
     const [wanted, others] = [alike.filter(isWanted), alike.filter((choice) => !isWanted(choice))];
     const isByKind = wanted.length > Math.max(FEW_IDS, others.length + 1);
     words.named.push(...(isByKind ? [kind] : idsOf(wanted)));
@@ -60,7 +60,7 @@ export function snippetsFor(data: PageData, chosen: readonly Choice[]): { files:
   const changes = chosen.flatMap(({ writes }) =>
     writes.flatMap(({ change, files }) => files.map((index) => ({ ...change, file: data.names[index] as string }))),
   );
-  return [...groupBy(snippetsOf(changes), ({ text }) => text)].map(([text, alike]) => ({
+  return [...Map.groupBy(snippetsOf(changes), ({ text }) => text)].map(([text, alike]) => ({
     files: alike.map(({ file }) => file),
     text,
   }));

@@ -89,7 +89,7 @@ function removesTool(rule: string, tool: string): boolean {
   const name = presentName(rule.replace(/\(\*?\)$/, ''));
   if (name.startsWith('mcp__') && tool.startsWith(`${name}__`)) return true;
   if (!name.includes('*') || name.includes('(')) return name === tool;
-  return new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`).test(tool);
+  return new RegExp(`^${name.split(/\*+/).map(RegExp.escape).join('.*')}$`).test(tool);
 }
 
 /** Tools that a setting or a variable switches off. */

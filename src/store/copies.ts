@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { groupBy, maxBy } from '../support/collections.ts';
+import { maxBy } from '../support/collections.ts';
 import { oneOf, type Store } from './database.ts';
 import { type FactRow, mergeFacts } from './merge.ts';
 import { FACT_TABLES } from './schema.ts';
@@ -37,7 +37,7 @@ export async function markCopies(store: Store, sessions: Iterable<string>): Prom
       .execute();
     if (rows.length === 0) continue;
     const writer = new TableWriter<FactRow>(store, table, ['id', 'transcriptId']);
-    for (const sightings of groupBy(rows, ({ id }) => id).values()) {
+    for (const sightings of Map.groupBy(rows, ({ id }) => id).values()) {
       const newest = maxBy(sightings, ({ readerVersion }) => readerVersion) as FactRow;
       const [origin, ...copies] = sightings as [FactRow, ...FactRow[]];
       // The origin's file may have been cut short, so it learns what its copies know.

@@ -1,5 +1,4 @@
 import { existsHere } from '../setup/project-root.ts';
-import { groupBy } from '../support/collections.ts';
 import { realPathOf } from '../support/write-whole.ts';
 import type { Database } from './database.ts';
 
@@ -22,7 +21,7 @@ export async function unifyProjects(db: Database): Promise<void> {
     .orderBy(({ fn }) => fn.countAll(), 'desc')
     .orderBy('project')
     .execute();
-  for (const same of groupBy(
+  for (const same of Map.groupBy(
     spellings.map(({ project }) => project),
     folderKey,
   ).values()) {

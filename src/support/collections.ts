@@ -35,16 +35,7 @@ export function concatAll<T, Inner>(items: readonly T[], listOf: (item: T) => re
 }
 
 export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
-}
-
-/** `Map.groupBy` needs Node 21. */
-export function groupBy<K, T>(items: readonly T[], key: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (let index = 0; index < items.length; index += 1) addTo(groups, key(items[index] as T), items[index] as T);
-  return groups;
+  groups.getOrInsert(key, []).push(item);
 }
 
 export function unique<T>(items: Iterable<T>): T[] {
@@ -76,12 +67,5 @@ export function ratio(part: number, whole: number): number | null {
 
 export function memoize<K, T>(compute: (key: K) => T): (key: K) => T {
   const known = new Map<K, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined && !known.has(key)) {
-      value = compute(key);
-      known.set(key, value);
-    }
-    return value as T;
-  };
+  return (key) => known.getOrInsertComputed(key, compute);
 }

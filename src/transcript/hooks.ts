@@ -29,9 +29,10 @@ const identities = new Map<string, HookIdentity>();
 export function identifyHook(command: string, isPrompt: boolean): HookIdentity {
   if (command === '') return { commandDigest: null, program: null };
   if (isPrompt) return { commandDigest: digest(command), program: 'prompt' };
-  const identity = identities.get(command) ?? { commandDigest: digest(command), program: hookProgram(command) };
-  identities.set(command, identity);
-  return identity;
+  return identities.getOrInsertComputed(command, () => ({
+    commandDigest: digest(command),
+    program: hookProgram(command),
+  }));
 }
 
 /** A hook ran up to this row. The time before it began belongs to the call that was running, if any. */

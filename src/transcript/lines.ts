@@ -90,7 +90,7 @@ export class LineReader {
   private readLongLine(): Line | null {
     const { fd, position, chunk } = this;
     let length = 0;
-    for (this.terminated = false; !this.terminated; ) {
+    for (this.terminated = false; !this.terminated;) {
       const filled = readSync(fd, chunk, 0, chunk.length, position + length);
       if (filled === 0) break;
       const newline = chunk.subarray(0, filled).indexOf(NEWLINE);

@@ -68,7 +68,7 @@ function readEntries(reader: FileReader, { entries, damage }: ParsedLine, stretc
 
 /** Reads a batch's worth of lines. True at the end of the file. */
 function readStretch(lines: LineReader, reader: FileReader, stretch: Stretch, options: ReadOptions): boolean {
-  for (const limit = stretch.offset + options.batchBytes; stretch.offset < limit; ) {
+  for (const limit = stretch.offset + options.batchBytes; stretch.offset < limit;) {
     const line = lines.next();
     if (line === undefined) return true;
     const { offset, terminated } = lines;
@@ -93,7 +93,7 @@ export function* readTranscript(job: ReadJob, options: ReadOptions = DEFAULT_REA
     const reader = new FileReader(job.path, resumed?.state ?? null, job.listsLines);
     const meta = job.hasMeta ? readMeta(job.path) : null;
     const stretch: Stretch = { offset: resumed?.offset ?? 0, line: resumed?.line ?? 1, damage: [] };
-    for (let finished = false; !finished; ) {
+    for (let finished = false; !finished;) {
       const fromStart = stretch.offset === 0;
       finished = readStretch(lines, reader, stretch, options);
       const { offset, line } = stretch;

@@ -28,7 +28,7 @@ function salvage(bytes: Buffer): ParsedLine {
   const entries: Entry[] = [];
   let lastEnd = 0;
   let budget = SALVAGE_PASSES * bytes.length + HARMLESS_BYTES;
-  for (let start = bytes.indexOf(OBJECT_START); start >= 0 && budget > 0; ) {
+  for (let start = bytes.indexOf(OBJECT_START); start >= 0 && budget > 0;) {
     const { shape, end } = matchBrackets(bytes, start);
     const value = shape === 'closed' ? parseJson(bytes.toString('utf8', start, end)) : undefined;
     if (isRecord(value)) {

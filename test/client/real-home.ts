@@ -5,7 +5,6 @@ import path from 'node:path';
 import { measure } from '../../src/probe/measure.ts';
 import { startStub } from '../../src/probe/stub.ts';
 import { DONE } from '../../src/probe/trial.ts';
-import { groupBy } from '../../src/support/collections.ts';
 import { agentFile, DAY, Home, pluginFiles, skillFile } from '../support/home.ts';
 
 const SERVER = `
@@ -109,7 +108,7 @@ export class RealHome extends Home {
     return {
       ...measure(requests[0]),
       text: JSON.stringify(requests[0]),
-      subagents: Object.fromEntries([...groupBy(requests, ({ task }) => task)].filter(([task]) => task)),
+      subagents: Object.fromEntries([...Map.groupBy(requests, ({ task }) => task)].filter(([task]) => task)),
     };
   }
 

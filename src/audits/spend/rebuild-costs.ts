@@ -1,11 +1,11 @@
 import { type Books, isMain } from '../../evidence/ledger.ts';
 import { isSizeable } from '../../ledger/rebuilds.ts';
 import { MODELLED_COMPACTION } from '../../ledger/replay.ts';
-import { concatAll, count, groupBy, maxBy, ranked, sum, sumKnown } from '../../support/collections.ts';
+import { concatAll, count, maxBy, ranked, sum, sumKnown } from '../../support/collections.ts';
 
 export function rebuildsByCause({ shown }: Books) {
   const all = concatAll(shown, ({ rebuilds }) => rebuilds).filter(({ request }) => request.shown);
-  const rows = [...groupBy(all, ({ cause }) => cause)].map(([cause, own]) => ({
+  const rows = [...Map.groupBy(all, ({ cause }) => cause)].map(([cause, own]) => ({
     cause,
     requests: count(own, isSizeable),
     tokens: sum(own, ({ tokens }) => tokens),
@@ -26,7 +26,7 @@ export function idleReturns({ shown }: Books) {
       .filter(({ request, cause, tokens, usd }) => request.shown && cause === 'idle' && tokens > compacted && usd)
       .map(({ tokens, usd }) => ({ session, tokens, savedUsd: (usd ?? 0) * (1 - compacted / tokens) }));
   });
-  const bySession = groupBy(returns, ({ session }) => session);
+  const bySession = Map.groupBy(returns, ({ session }) => session);
   const dearest = maxBy(bySession, ([, own]) => sum(own, ({ savedUsd }) => savedUsd));
   if (!dearest) return null;
   return {

@@ -1,5 +1,5 @@
 import type { Books, Charged } from '../../evidence/ledger.ts';
-import { groupBy, sum } from '../../support/collections.ts';
+import { sum } from '../../support/collections.ts';
 
 /** The client rounds differently, so a total this little lower still covers every request. */
 const ROUNDING = 0.999;
@@ -11,7 +11,7 @@ function isComparable({ conversation: { requests, asides } }: Charged): boolean 
 
 /** The client's own totals against ours. The difference is requests that leave no row, such as compactions and titles. */
 export function reconcile({ accounts }: Books) {
-  const sessions = [...groupBy(accounts, ({ transcript }) => transcript.session).values()]
+  const sessions = [...Map.groupBy(accounts, ({ transcript }) => transcript.session).values()]
     .filter((own) => own.some(({ transcript }) => transcript.shown && transcript.reportedUsd !== null))
     .map((own) => ({
       isComparable: own.every(isComparable),

@@ -8,7 +8,7 @@ import { isShown } from '../../ledger/priced-request.ts';
 import { isSizeable } from '../../ledger/rebuilds.ts';
 import type { Source } from '../../ledger/sources.ts';
 import { totalOf } from '../../ledger/totals.ts';
-import { count, groupBy, maxBy, ranked, ratio, sum, sumKnown } from '../../support/collections.ts';
+import { count, maxBy, ranked, ratio, sum, sumKnown } from '../../support/collections.ts';
 import { iso } from '../../support/format.ts';
 
 const LARGEST_ADDITIONS = 5;
@@ -23,7 +23,7 @@ function largestAdditions({ conversation }: Charged, layers: readonly Layer[], f
       tokens >= LEAST_ADDITION_TOKENS && numbers.has(from) && source !== 'startup' && source !== 'summaries',
   );
   // One that was cut in two is still one addition.
-  const whole = groupBy(added, ({ from, source, name, call }) => `${from} ${source} ${name} ${call?.line}`);
+  const whole = Map.groupBy(added, ({ from, source, name, call }) => `${from} ${source} ${name} ${call?.line}`);
   return ranked(
     whole,
     ([, pieces]) => sum(pieces, ({ tokens }) => tokens),
@@ -52,7 +52,7 @@ function dearestName({ conversation, rebuilds }: Charged, layers: readonly Layer
     source === 'rebuilds'
       ? rebuilds.map(({ request, cause, usd }) => ({ name: cause, usd: request.shown ? usd : 0 }))
       : layers.filter((layer) => layer.source === source).map((layer) => ({ name: layer.name, usd: costOf(layer) }));
-  const byName = [...groupBy(costs, ({ name }) => name)].map(([name, own]) => ({
+  const byName = [...Map.groupBy(costs, ({ name }) => name)].map(([name, own]) => ({
     source,
     name,
     usd: sum(own, ({ usd }) => usd),
@@ -61,7 +61,7 @@ function dearestName({ conversation, rebuilds }: Charged, layers: readonly Layer
 }
 
 function subagentsOf(accounts: readonly Charged[]) {
-  const byType = groupBy(accounts, ({ transcript }) => transcript.agentType ?? 'unknown');
+  const byType = Map.groupBy(accounts, ({ transcript }) => transcript.agentType ?? 'unknown');
   return ranked(
     [...byType].map(([agentType, own]) => ({
       agentType,

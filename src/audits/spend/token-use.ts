@@ -2,7 +2,7 @@ import { parseModel } from '../../catalog/models.ts';
 import { listPrice } from '../../evidence/cost.ts';
 import type { History } from '../../evidence/history.ts';
 import type { RequestGroup } from '../../gather/billing.ts';
-import { groupBy, ranked, ratio, sum } from '../../support/collections.ts';
+import { ranked, ratio, sum } from '../../support/collections.ts';
 
 function totalsOf(groups: readonly RequestGroup[]) {
   const total = (key: 'input' | 'output' | 'cacheRead' | 'cacheWrite' | 'cacheWrite1h'): number =>
@@ -20,7 +20,7 @@ function totalsOf(groups: readonly RequestGroup[]) {
 
 /** Tokens by how they were billed: in all, and for each model. */
 export function tokenUse({ shown: { requests: groups } }: History) {
-  const models = [...groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({
+  const models = [...Map.groupBy(groups, ({ model }) => parseModel(model).label)].map(([model, own]) => ({
     model,
     requests: sum(own, ({ side, requests }) => (side ? 0 : requests)),
     ...totalsOf(own),

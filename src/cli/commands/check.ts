@@ -4,7 +4,7 @@ import { PART_GROUPS } from '../../plan/part-groups.ts';
 import { type Check, check, type Problem } from '../../probe/check.ts';
 import { requireClient } from '../../probe/client.ts';
 import { defaultConfigDir } from '../../setup/locations.ts';
-import { groupBy, ranked, sum } from '../../support/collections.ts';
+import { ranked, sum } from '../../support/collections.ts';
 import { UsageError, UserError } from '../../support/errors.ts';
 import { counted, list, number } from '../../support/format.ts';
 import { programsNamed } from '../../support/programs.ts';
@@ -27,7 +27,7 @@ function partLines({ parts }: Check): string[] {
     number(sum(own, ({ tokens }) => tokens)),
   ];
   const groups = ranked(
-    groupBy(parts, ({ group }) => group),
+    Map.groupBy(parts, ({ group }) => group),
     ([, own]) => sum(own, ({ tokens }) => tokens),
     ([group]) => group,
   );

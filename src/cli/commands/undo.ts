@@ -1,6 +1,5 @@
 import { type UndoneFile, undo } from '../../changes/undo.ts';
 import { selectActions } from '../../plan/action.ts';
-import { groupBy } from '../../support/collections.ts';
 import { counted, list } from '../../support/format.ts';
 import type { Options } from '../options.ts';
 import { print } from '../terminal.ts';
@@ -24,7 +23,7 @@ export async function undoCommand(words: string[], options: Options & { skipMiss
     }),
   );
   if (ids.length === 0) return print('Nothing to undo.');
-  const lines = [...groupBy(files, ({ outcome }) => outcome)].flatMap(([outcome, own]) =>
+  const lines = [...Map.groupBy(files, ({ outcome }) => outcome)].flatMap(([outcome, own]) =>
     (own.length > MOST_FILES ? [counted(own.length, 'file')] : own.map(({ file }) => file)).map(WORDING[outcome]),
   );
   print(...lines, `Took back ${list(ids)}.`);

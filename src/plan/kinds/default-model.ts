@@ -1,6 +1,6 @@
 import { BUILT_IN_AGENTS, SUBAGENT_MODEL_VARIABLE } from '../../catalog/client.ts';
 import type { Run } from '../../evidence/runs.ts';
-import { count, groupBy, ranked } from '../../support/collections.ts';
+import { count, ranked } from '../../support/collections.ts';
 import { counted, list, quoted } from '../../support/format.ts';
 import type { ActionKind, ModelNote, Planning } from '../action-kind.ts';
 import { set } from '../edits.ts';
@@ -29,7 +29,7 @@ function obstacleFor(planning: Planning, run: Run): ModelNote['reason'] | null {
 /** Names the agents that plan or review, which a default would move along with the rest. */
 function lossOf(moved: readonly Run[]): string {
   const judges = ranked(
-    groupBy(
+    Map.groupBy(
       moved.filter(({ judging }) => judging),
       ({ type }) => type,
     ),
@@ -57,7 +57,7 @@ export const defaultModel: ActionKind = {
       ? []
       : others.filter((run) => obstacleFor(planning, run) === null);
     const aim = { kind: this.name, target: 'subagents', file: planning.installation.everywhere.file, project: null };
-    const modelNotes = [...groupBy(others, ({ type }) => type)].flatMap(([agentType, runs]): ModelNote[] => {
+    const modelNotes = [...Map.groupBy(others, ({ type }) => type)].flatMap(([agentType, runs]): ModelNote[] => {
       const reason = runs[0] && obstacleFor(planning, runs[0]);
       const leaks = count(runs, ({ leak }) => leak);
       const savedUsd = savedOn(

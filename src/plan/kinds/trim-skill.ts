@@ -1,6 +1,6 @@
 import { clientHas } from '../../catalog/client.ts';
 import type { Transcript } from '../../evidence/transcript.ts';
-import { groupBy, memoize, unique } from '../../support/collections.ts';
+import { memoize, unique } from '../../support/collections.ts';
 import type { Held, Planning, Proposal } from '../action-kind.ts';
 import { set } from '../edits.ts';
 import { predictSaving } from '../predict.ts';
@@ -21,7 +21,7 @@ function futileTrims(trims: Proposal[], { evidence, destinations, earlier }: Pla
   const listing = destinations.everywhere.sessions.filter(
     (session) => session.loadout.kinds.has('skill') && evidence.isOrdinary(session),
   );
-  const newestPerProject = [...groupBy(listing, ({ project }) => project).values()].flatMap((sessions) =>
+  const newestPerProject = [...Map.groupBy(listing, ({ project }) => project).values()].flatMap((sessions) =>
     sessions.slice(-1),
   );
   const freesRoom = memoize((session: Transcript): boolean => {
@@ -53,7 +53,7 @@ export const trimSkill = removalKind({
   review({ proposals, held }, planning) {
     const futile = futileTrims(proposals, planning);
     const crowded = [
-      ...groupBy(
+      ...Map.groupBy(
         [...futile].filter(({ lacks }) => !lacks),
         ({ item }) => item,
       ),

@@ -8,7 +8,7 @@ import { isSwitchedOff } from '../../evidence/switched-off.ts';
 import type { Transcript } from '../../evidence/transcript.ts';
 import type { Profile } from '../../setup/inventory.ts';
 import { decidingFile } from '../../setup/settings.ts';
-import { groupBy, memoize, sumKnown, unique } from '../../support/collections.ts';
+import { memoize, sumKnown, unique } from '../../support/collections.ts';
 import { counted, date, number, span } from '../../support/format.ts';
 import { type Held, newAction, type Planning, type Proposal } from '../action-kind.ts';
 import type { Destination } from '../destinations.ts';
@@ -36,7 +36,7 @@ interface Candidate {
 function candidatesFor(rules: RemovalRules, { evidence, destinations }: Planning, item: Item): Candidate[] {
   const uses = usesOf(evidence, item);
   const recent = recentOf(evidence, uses);
-  const usesByFile = groupBy(uses, ({ transcript }) => destinations.fileOf(transcript));
+  const usesByFile = Map.groupBy(uses, ({ transcript }) => destinations.fileOf(transcript));
   const candidate = (destination: Destination): Candidate => ({
     item,
     destination,

@@ -1,7 +1,6 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import type { Run } from '../../evidence/runs.ts';
 import type { Agent } from '../../setup/definitions.ts';
-import { groupBy } from '../../support/collections.ts';
 import type { Action } from '../action.ts';
 import type { Planning } from '../action-kind.ts';
 import { isUsedInForgotten } from '../removal/recent-use.ts';
@@ -28,7 +27,7 @@ export interface OwnAgent {
 
 /** The user's and the projects' agents among some runs. Only those are given whose file it is safe to change. */
 export function ownAgents({ evidence }: Planning, runs: readonly Run[]): OwnAgent[] {
-  return [...groupBy(runs.filter(isOwn), ({ definition }) => definition?.file).values()].flatMap((own) => {
+  return [...Map.groupBy(runs.filter(isOwn), ({ definition }) => definition?.file).values()].flatMap((own) => {
     const [{ definition, transcript }] = own as [Run & { definition: Agent }];
     if (!isOnlySubagent(evidence, definition.name)) return [];
     const project = definition.owner === 'project' ? transcript.project : null;

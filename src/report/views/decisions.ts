@@ -2,13 +2,13 @@ import type { Finding } from '../../audits/audit.ts';
 import { type ProjectName, projectNamesIn } from '../../audits/project-name.ts';
 import type { AuditResult } from '../../audits/result.ts';
 import { fixSetting } from '../../plan/kinds/fix-setting.ts';
-import { groupBy, memoize, unique } from '../../support/collections.ts';
+import { memoize, unique } from '../../support/collections.ts';
 import { capitalised, counted, list, usd } from '../../support/format.ts';
 import { type Grid, gridOf } from '../grid.ts';
 
 type Decision = AuditResult['decisions'][number];
 
-const decisionsById = memoize(({ decisions }: AuditResult) => groupBy(decisions, ({ id }) => id));
+const decisionsById = memoize(({ decisions }: AuditResult) => Map.groupBy(decisions, ({ id }) => id));
 
 function savingOf({ savedChars, savedUsd, savedUsdWithHaiku, kind, basis }: Decision): string {
   const savings = [

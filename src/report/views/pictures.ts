@@ -1,6 +1,6 @@
 /* The charts whose bars are not rows of a table as they stand. */
 import type { AuditResult } from '../../audits/result.ts';
-import { count, groupBy, ranked, sum } from '../../support/collections.ts';
+import { count, ranked, sum } from '../../support/collections.ts';
 import { capitalised } from '../../support/format.ts';
 import type { Bars } from '../chart.ts';
 
@@ -59,7 +59,7 @@ export function timeChart({ time: { activeMs, split } }: AuditResult): Bars<Audi
 }
 
 export function failureChart({ failures }: AuditResult): Bars<{ cause: string; calls: number }> {
-  const causes = [...groupBy(failures, ({ cause }) => cause)].map(([cause, rows]) => ({
+  const causes = [...Map.groupBy(failures, ({ cause }) => cause)].map(([cause, rows]) => ({
     cause,
     calls: sum(rows, (row) => row.count),
   }));

@@ -1,5 +1,4 @@
 import type { AuditResult } from '../../audits/result.ts';
-import { groupBy } from '../../support/collections.ts';
 import { number } from '../../support/format.ts';
 import type { Cell } from '../cells.ts';
 import { type Grid, LIMITS } from '../grid.ts';
@@ -24,11 +23,11 @@ export function profileGrid(
   data: PageData,
   projectName: (project: string) => string,
 ): Grid & { projects: number; shownProjects: number } {
-  const byProject = groupBy(profiles, ({ project }) => project);
+  const byProject = Map.groupBy(profiles, ({ project }) => project);
   const dearestFirst = new Set([...data.projects.map(({ project }) => project), ...byProject.keys()]);
   const shown = [...dearestFirst].filter((project) => byProject.has(project)).slice(0, LIMITS.gridProjects);
   const items = [
-    ...groupBy(
+    ...Map.groupBy(
       shown.flatMap((project) => byProject.get(project) ?? []),
       ({ kind, name }) => `${kind} ${name}`,
     ).values(),

@@ -1,6 +1,6 @@
 /* The period's spend by source, now and with the plan. The report's script runs this too. */
 import { LAYER_SOURCES, SOURCE_LABELS, type Source } from '../../ledger/sources.ts';
-import { groupBy, sum } from '../../support/collections.ts';
+import { sum } from '../../support/collections.ts';
 import { percent, usd } from '../../support/format.ts';
 import type { Choice, PageData } from '../page-data.ts';
 import { type Stacks, stacksOf } from './stacks.ts';
@@ -45,7 +45,7 @@ export function tickedSaving(data: PageData, chosen: readonly Choice[]): string 
 function spendWith(data: PageData, chosen: readonly Choice[]): number[] {
   const { bySource } = data.spend;
   const saved = savedTogether(data, chosen);
-  const kinds = [...groupBy(chosen, ({ kind }) => TAKES_FROM[kind] ?? fromStartup)].map(([weigh, own]) => {
+  const kinds = [...Map.groupBy(chosen, ({ kind }) => TAKES_FROM[kind] ?? fromStartup)].map(([weigh, own]) => {
     const rate = ((alone(own) / (alone(chosen) || 1)) * saved) / (sum(bySource, weigh) || 1);
     return (row: SourceSpend): number => weigh(row) * rate;
   });

@@ -2,7 +2,7 @@
 import type { AuditResult } from '../../audits/result.ts';
 import { remedyFor } from '../../audits/spend/result-remedies.ts';
 import { SOURCE_LABELS, SOURCES } from '../../ledger/sources.ts';
-import { groupBy, sum, unique } from '../../support/collections.ts';
+import { sum, unique } from '../../support/collections.ts';
 import { about, usd } from '../../support/format.ts';
 import type { ChartSpec, CurveSpec } from '../chart.ts';
 import { timeAxis } from './time-axis.ts';
@@ -14,7 +14,7 @@ const toCents = (value: number): number => Number(value.toFixed(value < 1 ? 4 : 
 export function spendChart({ spend: { byDay } }: AuditResult): Chart<ChartSpec> | null {
   const { step, labels, buckets } = timeAxis(byDay, ({ day }) => day);
   const spent = buckets.map((days) =>
-    groupBy(
+    Map.groupBy(
       days.flatMap(({ bySource }) => bySource),
       ({ source }) => source,
     ),
@@ -71,6 +71,6 @@ const DEAREST_KINDS = 3;
 /** Each remedy once, with the dear tools that it is for. */
 export function resultRemedies({ heavyResults, dearestResults }: AuditResult): { remedy: string; tools: string[] }[] {
   const dear = [...heavyResults.slice(0, DEAREST_KINDS).filter((row) => row.usd), ...dearestResults];
-  const byRemedy = groupBy(unique(dear.map(({ tool }) => tool)), (tool) => remedyFor(tool).short);
+  const byRemedy = Map.groupBy(unique(dear.map(({ tool }) => tool)), (tool) => remedyFor(tool).short);
   return [...byRemedy].map(([remedy, tools]) => ({ remedy, tools }));
 }

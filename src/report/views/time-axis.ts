@@ -1,4 +1,3 @@
-import { groupBy } from '../../support/collections.ts';
 import { DAY_MS, date, startOfDay } from '../../support/format.ts';
 
 const MOST_DAYS = 100;
@@ -12,7 +11,7 @@ export function timeAxis<Row>(rows: readonly Row[], timeOf: (row: Row) => string
   const daysAfterFirst = (day: number): number => Math.round((day - first) / DAY_MS);
   const span = rows.length === 0 ? 0 : daysAfterFirst(Math.max(...days)) + 1;
   const stepDays = span > MOST_DAYS ? 7 : 1;
-  const bySteps = groupBy(rows, (row) => Math.floor(daysAfterFirst(dayOf(row)) / stepDays));
+  const bySteps = Map.groupBy(rows, (row) => Math.floor(daysAfterFirst(dayOf(row)) / stepDays));
   const steps = Array.from({ length: Math.ceil(span / stepDays) }, (_, step) => step);
   return {
     step: stepDays === 1 ? 'day' : 'week',

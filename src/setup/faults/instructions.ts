@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../support/collections.ts';
+import { sum } from '../../support/collections.ts';
 import { readTextOrNothing } from '../../support/read-files.ts';
 import { realPathOf } from '../../support/write-whole.ts';
 
@@ -23,9 +23,9 @@ function paragraphsOf(file: string): string[] {
 /** The text that files of instructions repeat from those before them. Links to one file count as that file. */
 export function repeatedInstructions(files: readonly string[]): Repeat[] {
   const firstIn = new Map<string, string>();
-  return [...groupBy(files, realPathOf).values()].flatMap(([file = '']) => {
+  return [...Map.groupBy(files, realPathOf).values()].flatMap(([file = '']) => {
     const paragraphs = paragraphsOf(file);
-    const bySource = groupBy(paragraphs, (text) => firstIn.get(text));
+    const bySource = Map.groupBy(paragraphs, (text) => firstIn.get(text));
     for (const text of bySource.get(undefined) ?? []) firstIn.set(text, file);
     return [...bySource].flatMap(([sameAs, repeated]) => {
       const [chars, isWhole] = [sum(repeated, ({ length }) => length), repeated.length === paragraphs.length];

@@ -8,7 +8,7 @@ export function measureString(bytes: Buffer, start: number): { chars: number; en
   const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let surplusBytes = 0;
   let isAscii = true;
-  for (let at = start; at + 4 <= bytes.length; ) {
+  for (let at = start; at + 4 <= bytes.length;) {
     const word = words.getInt32(at, true);
     // Four bytes at once: the top bit marks the first quote, backslash, control character or byte beyond ASCII.
     // Flipping one bit makes the quote the lowest printable character, so one test finds it and all below.
