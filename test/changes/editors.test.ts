@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { makeEdits, takeEditsBack } from '../../src/changes/editors.ts';
 import { reverseSplices } from '../../src/changes/splice.ts';
@@ -39,8 +39,8 @@ function split(edits, pick) {
   return [edits.filter(isPicked), edits.filter((edit) => !isPicked(edit))];
 }
 
-test('JSON edits take effect once, keep the line endings, and are reversed by their splices', () => {
-  fc.assert(
+test('JSON edits take effect once, keep the line endings, and are reversed by their splices', async () => {
+  await fc.assert(
     fc.property(saved, several(fc.oneof(addition, removal)), (before, wanted) => {
       const { after, splices } = makeEdits(JSON_FILE, before, wanted);
       for (const { path, value, append, remove } of wanted) {
@@ -57,9 +57,9 @@ test('JSON edits take effect once, keep the line endings, and are reversed by th
   );
 });
 
-test('JSON edits that are undone one at a time leave the others, and end with the old bytes', () => {
+test('JSON edits that are undone one at a time leave the others, and end with the old bytes', async () => {
   const text = fc.oneof(saved, fc.constantFrom('', '{ }', '{"permissions": {"deny": [\n]}}'));
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.oneof(several(addition), fc.tuple(removal)), fc.nat(), (before, wanted, pick) => {
       let { after, edits, openings } = makeEdits(JSON_FILE, before, wanted);
       while (edits.length > 0) {
@@ -141,8 +141,8 @@ const agentEdits = fc
     ]),
   );
 
-test('edits to frontmatter read back as they were meant, and each is undone alone', () => {
-  fc.assert(
+test('edits to frontmatter read back as they were meant, and each is undone alone', async () => {
+  await fc.assert(
     fc.property(agent, agentEdits, fc.nat(), (before, wanted, pick) => {
       const { after, edits, splices } = makeEdits(AGENT, before, wanted);
       for (const {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { bill, billCall, total } from '../support/billing.ts';
@@ -70,7 +70,7 @@ function layOut(home, sessions) {
 
 test('every split of the spend adds up to the price of the requests', () =>
   fc.assert(
-    fc.asyncProperty(history, async (sessions) => {
+    fc.property(history, async (sessions) => {
       const home = new Home();
       const usd = layOut(home, sessions);
       const result = await withStore(IN_MEMORY, async (store) =>

@@ -1,5 +1,5 @@
 import { rmSync, symlinkSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { agentFile, DAY, Home, idsOf, named, START, skillFile, TOOLS } from '../support/home.ts';
 
@@ -38,7 +38,7 @@ const anyDay = fc.oneof(
   fc.integer({ min: -20_000, max: 20_000 }),
 );
 
-test('one more session, however odd, never turns something in use into removal advice', () => {
+test('one more session, however odd, never turns something in use into removal advice', async () => {
   const home = usualHome();
   const oddSession = fc.record({
     day: anyDay,
@@ -64,7 +64,7 @@ test('one more session, however odd, never turns something in use into removal a
     rmSync(home.fileOf(session));
     expect([...actions, ...waiting].filter(({ target }) => IN_USE.includes(target))).toEqual([]);
   });
-  fc.assert(property, { numRuns: 30 });
+  await fc.assert(property, { numRuns: 30 });
 });
 
 test.each([

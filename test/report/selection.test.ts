@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { namingCommand, planCommand } from '../../src/report/selection.ts';
 import { savedTogether, spendStacks } from '../../src/report/views/spend-bars.ts';
@@ -17,8 +17,8 @@ const plans = fc
   .array(fc.tuple(fc.constantFrom(...Object.keys(KINDS)), fc.nat(9)), { minLength: 1, maxLength: 60, size: 'max' })
   .map((rows) => rows.map(([kind, luck], index) => ({ id: `${kind}:n${index}`, kind, isStartup: KINDS[kind], luck })));
 
-test('a command takes exactly what is ticked', () => {
-  fc.assert(
+test('a command takes exactly what is ticked', async () => {
+  await fc.assert(
     fc.property(plans, fc.nat(9), (choices, odds) => {
       const chosen = choices.filter(({ luck }) => luck <= odds);
       fc.pre(chosen.length > 0);
@@ -28,8 +28,8 @@ test('a command takes exactly what is ticked', () => {
   );
 });
 
-test('one tick changed in a plan of any size gives a command of a few words', () => {
-  fc.assert(
+test('one tick changed in a plan of any size gives a command of a few words', async () => {
+  await fc.assert(
     fc.property(plans, fc.nat(), (choices, place) => {
       const changed = choices[place % choices.length];
       const chosen = choices.filter((choice) => choice.isStartup !== (choice === changed));
@@ -69,8 +69,8 @@ const priced = fc
     return { choices, spend: { bySource, savedUsd: most - ((most - least) * overlap) / 100 } };
   });
 
-test('the bars give the replayed figures for no tick, all ticks and one lever, and no source grows', () => {
-  fc.assert(
+test('the bars give the replayed figures for no tick, all ticks and one lever, and no source grows', async () => {
+  await fc.assert(
     fc.property(priced, fc.nat(255), (data, mask) => {
       const { choices, spend } = data;
       expect(savedTogether(data, [])).toBe(0);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { faultsInFile } from '../../src/setup/faults/in-file.ts';
 import { CHECKED_KEYS } from '../../src/setup/settings-schema.ts';
@@ -97,12 +97,12 @@ test('instructions are repeated by a copy, and not by an import or a shared head
   ]);
 });
 
-test('whatever a settings file holds, its faults quote none of its values', () => {
+test('whatever a settings file holds, its faults quote none of its values', async () => {
   const secret = fc.constantFrom('CANARY', 'Bash(CANARY', ['CANARY('], { CANARY: 1 }, [
     { hooks: [{ type: 'CANARY' }] },
   ]);
   const keys = fc.constantFrom(...CHECKED_KEYS.keys(), 'hooks.Stop', 'deniedMcpServers', 'effortLevel', 'deny');
-  fc.assert(
+  await fc.assert(
     fc.property(keys, fc.oneof(secret, fc.jsonValue()), (key, value) => {
       const text = JSON.stringify(key.split('.').reduceRight((inner, step) => ({ [step]: inner }), value));
       const file = { path: 'settings.json', level: 'user', text, ...parseSettings(text) };

@@ -1,5 +1,5 @@
 import { appendFileSync, rmSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { Home, totalsOf } from '../support/home.ts';
@@ -15,7 +15,7 @@ function totalsAfter(steps) {
 }
 
 function holds(arbitrary, steps, numRuns = 20) {
-  const property = fc.asyncProperty(fc.nat(900).map(variedHistory), arbitrary, async (files, value) => {
+  const property = fc.property(fc.nat(900).map(variedHistory), arbitrary, async (files, value) => {
     const expected = await totalsAfter((home) => home.write(files));
     expect(expected.counts[0]).toBe(3);
     expect(await totalsAfter((home, ingest) => steps(home, ingest, files, value))).toEqual(expected);
@@ -24,7 +24,7 @@ function holds(arbitrary, steps, numRuns = 20) {
 }
 
 test('totals do not depend on the order of reading', () =>
-  holds(fc.infiniteStream(fc.nat()), async (home, ingest, files, ranks) => {
+  holds(fc.iterator(fc.nat()), async (home, ingest, files, ranks) => {
     const ranked = Object.entries(files).map((file) => [ranks.next().value, file]);
     for (const [, [name, text]] of ranked.sort(([a], [b]) => a - b)) await ingest(void home.write({ [name]: text }));
   }));

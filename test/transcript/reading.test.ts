@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { lineOf } from '../../src/transcript/lines.ts';
 import { readTranscript } from '../../src/transcript/read-transcript.ts';
@@ -52,8 +52,8 @@ const REWRITES = {
 };
 
 describe('the shortcuts', () => {
-  test('give what the plain parse of the clean file gives, however it was rewritten', () => {
-    fc.assert(
+  test('give what the plain parse of the clean file gives, however it was rewritten', async () => {
+    await fc.assert(
       fc.property(lines, fc.array(fc.constantFrom(...Object.values(REWRITES)), { minLength: 1 }), (clean, rewrites) => {
         const rewritten = clean.map((line, index) => rewrites[index % rewrites.length](line));
         expect(read(`${rewritten.join('\n')}\n`)).toEqual(read(`${clean.join('\n')}\n`, parseLine));
@@ -61,8 +61,8 @@ describe('the shortcuts', () => {
     );
   });
 
-  test('give what the plain parse gives when records are cut and run together', () => {
-    fc.assert(
+  test('give what the plain parse gives when records are cut and run together', async () => {
+    await fc.assert(
       fc.property(
         lines,
         fc.array(fc.tuple(fc.nat(), fc.nat(), fc.boolean()), { minLength: 5, maxLength: 40 }),
@@ -96,7 +96,7 @@ test.each([
 });
 
 describe('fuzzing', () => {
-  test('an intact record is never lost, whatever shares its line', () => {
+  test('an intact record is never lost, whatever shares its line', async () => {
     const junk = (all) =>
       fc.oneof(
         fc.string({ unit: 'binary' }),
@@ -110,7 +110,7 @@ describe('fuzzing', () => {
         junk(all),
       ),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(cases, ([before, intact, after]) => {
         const { uuid } = JSON.parse(intact);
         const { entries } = parseLineQuickly(lineOf(Buffer.from(before + intact + after)));
@@ -120,9 +120,9 @@ describe('fuzzing', () => {
     );
   });
 
-  test('a field of the wrong type spoils no other record', () => {
+  test('a field of the wrong type spoils no other record', async () => {
     const intact = home.session().prompt('Hi').call('Intact').say();
-    fc.assert(
+    await fc.assert(
       fc.property(
         lines,
         fc.array(fc.jsonValue({ maxDepth: 2 }), { minLength: 1 }),

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { IN_MEMORY, withStore } from '../../src/store/database.ts';
 import { DAY, Home } from '../support/home.ts';
@@ -40,7 +40,7 @@ function rowsAfter(bytes, stops) {
 
 test('every stored row is the same, at whichever bytes reading stopped and went on', () => {
   const steps = fc.array(fc.constantFrom(...STEPS), { minLength: 5, maxLength: 25, size: 'max' });
-  const property = fc.asyncProperty(steps, fc.array(fc.nat(99_999), { minLength: 8 }), async (chosen, places) => {
+  const property = fc.property(steps, fc.array(fc.nat(99_999), { minLength: 8 }), async (chosen, places) => {
     const session = chosen.reduce((it, step, index) => step(it, index), new Home().session());
     const bytes = Buffer.from(String(session.say()));
     const stops = places.map((place) => place % bytes.length).sort((a, b) => a - b);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { classifyCommand, hookProgram } from '../../src/transcript/shell.ts';
 
@@ -131,8 +131,8 @@ const line = fc
   .array(fc.tuple(command, fc.constantFrom('; ', ' && ', ' || ', ' | ', '\n', ' & ')), { minLength: 1, maxLength: 4 })
   .map((parts) => `${parts.flat().join('')}make`);
 
-test('no argument is ever taken for a program, wherever the command is cut off', () => {
-  fc.assert(
+test('no argument is ever taken for a program, wherever the command is cut off', async () => {
+  await fc.assert(
     fc.property(line, fc.oneof(fc.constant(0), fc.integer({ min: 940, max: 1000 })), (text, padding) => {
       const padded = ' '.repeat(padding) + text;
       const allowed = [null, 'cd', 'echo', 'pwd', 'sudo', 'env', 'sh', 'make'];

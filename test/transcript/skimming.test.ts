@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lineOf } from '../../src/transcript/lines.ts';
 import { parseLine } from '../../src/transcript/records.ts';
@@ -203,10 +203,10 @@ test('so do rows that are cut and run into the next', () =>
     agrees(line.slice(0, at % (line.length + 1)) + (JSON.stringify(second) ?? ''));
   }));
 
-test('rows that a crash has joined by zeroing what lay between them are reported as damaged', () => {
+test('rows that a crash has joined by zeroing what lay between them are reported as damaged', async () => {
   const idle = fields({ type: oneOf('api-request-blob'), message: fields({ text }) });
   const line = fc.oneof(row, idle).map((record) => JSON.stringify(record));
-  holds(line, fc.nat(), line, fc.nat(), (first, from, second, to) => {
+  await holds(line, fc.nat(), line, fc.nat(), (first, from, second, to) => {
     const joined = `${first.slice(0, from % first.length)}${ZEROED_BLOCK}${second.slice(to % second.length)}`;
     expect(parsed(joined).damage).toBe('damaged');
   });
@@ -231,18 +231,19 @@ test('a row that needs no reading hides none that does, wherever it is cut', () 
   }
 });
 
-test('a long row that nests too deeply is refused, whichever shortcut it would take', () => {
+test('a long row that nests too deeply is refused, whichever shortcut it would take', async () => {
   const nested = `"novel":${'['.repeat(70_000)}${']'.repeat(70_000)},`;
   const shape = { type: 'api-request-shape', sessionId: 'one', shape: { system: [] } };
-  for (const record of [shape, ...[reply, result, attachment].flatMap((kind) => fc.sample(kind, 3))]) {
+  const samples = await Promise.all([reply, result, attachment].map((kind) => fc.sample(kind, 3)));
+  for (const record of [shape, ...samples.flat()]) {
     const line = JSON.stringify(record);
     agrees(line);
     expect(parsed(line.replace(',', `,${nested}`))).toEqual({ entries: [], damage: 'too-deep' });
   }
 });
 
-test('arguments that fill the longest line that is skimmed are read whole', () => {
-  const [record] = fc.sample(reply, 1);
+test('arguments that fill the longest line that is skimmed are read whole', async () => {
+  const [record] = await fc.sample(reply, 1);
   const withCommand = (command) => {
     record.message.content = [{ type: 'tool_use', id: 'toolu_1', name: 'Bash', input: { command } }];
     return JSON.stringify(record);
