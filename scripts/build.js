@@ -13,15 +13,14 @@ const builds = await Promise.all([
     target: 'node26',
     mainFields: ['module', 'main'],
     external: ['better-sqlite3'],
-    // CommonJS starts sooner than Node's module loader does.
-    format: 'cjs',
+    format: 'esm',
+    // Each command loads only the code that it needs.
+    splitting: true,
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
-    // Without `using`, an old Node gets as far as saying that it is too old.
-    supported: { 'dynamic-import': false, using: false },
-    define: { 'import.meta.url': 'moduleUrl' },
-    banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    // Libraries in CommonJS ask for Node's own modules with it.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     loader: { '.sql': 'text' },
     plugins: [compileTemplates],
     outdir: 'dist',
@@ -38,7 +37,7 @@ const builds = await Promise.all([
   }),
 ]);
 
-writeFileSync('dist/package.json', '{ "type": "commonjs", "imports": { "#dist/*": "./*" } }\n');
+writeFileSync('dist/package.json', '{ "type": "module", "imports": { "#dist/*": "./*" } }\n');
 
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
