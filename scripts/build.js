@@ -37,8 +37,6 @@ const builds = await Promise.all([
   }),
 ]);
 
-writeFileSync('dist/package.json', '{ "type": "module", "imports": { "#dist/*": "./*" } }\n');
-
 const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
 const notices = [...libraries].sort().map((folder) => {

@@ -9,7 +9,7 @@ import { callTotals } from '../gather/call-totals.ts';
 import { transcriptFiles } from '../gather/transcript-files.ts';
 import { peakOf } from '../ledger/conversation.ts';
 import { isShown } from '../ledger/priced-request.ts';
-import { addTo, compareText, count, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
+import { compareText, count, median, ranked, ratio, sum, sumKnown } from '../support/collections.ts';
 import { about, counted, iso, number, percent } from '../support/format.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
 
@@ -37,11 +37,10 @@ function treeOf(
   runs: readonly Run[],
 ): { agentType: string; model: string; cause: string; calls: number | null; depth: number }[] {
   const ids = new Set(runs.map(({ transcript }) => transcript.id));
-  const children = new Map<number | null, Run[]>();
-  for (const one of runs) {
-    const parent = one.transcript.spawn?.transcriptId;
-    addTo(children, parent !== undefined && parent !== one.transcript.id && ids.has(parent) ? parent : null, one);
-  }
+  const children = Map.groupBy(runs, ({ transcript: { id, spawn } }) => {
+    const parent = spawn?.transcriptId;
+    return parent !== undefined && parent !== id && ids.has(parent) ? parent : null;
+  });
   const branch = (parent: number | null, depth: number): ReturnType<typeof treeOf> =>
     (children.get(parent) ?? []).flatMap(({ type, transcript, cause, calls }) => [
       { agentType: type, model: transcript.model.label, cause, calls, depth },

@@ -6,7 +6,7 @@ import { type Charged, ledger } from '../evidence/ledger.ts';
 import { startupCosts } from '../evidence/startup-costs.ts';
 import { isFresh, isSchema, type Loadout, type Transcript } from '../evidence/transcript.ts';
 import type { LoadedPart } from '../gather/startup-parts.ts';
-import { addTo, count, median, memoize, ranked, sum } from '../support/collections.ts';
+import { count, median, memoize, ranked, sum } from '../support/collections.ts';
 import { about, baseName, counted, DAY_MS, date, iso, lastSegments } from '../support/format.ts';
 import { tokenImpact } from './advice-wording.ts';
 import { type Audit, type DataOf, type Finding, type Gathered, table } from './audit.ts';
@@ -58,7 +58,8 @@ function run({ ledger: books }: Gathered<typeof gathers>, { history, isOrdinary 
     .filter(({ startedAt }) => startedAt <= end && startedAt >= end - RECENT_DAYS * DAY_MS);
   const byPart = new Map<string, Sighting[]>();
   for (const session of sessions)
-    for (const part of usersParts(session.loadout)) addTo(byPart, keyOf(part, session), { session, part });
+    for (const part of usersParts(session.loadout))
+      byPart.getOrInsert(keyOf(part, session), []).push({ session, part });
   const newestOf = new Map(sessions.map((session) => [session.project, session]));
 
   const rows = [...byPart].flatMap(([key, sightings]) => {

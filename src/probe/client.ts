@@ -6,13 +6,13 @@ import { spawn, spawnSync } from 'cross-spawn';
 import type { Installation } from '../setup/inventory.ts';
 import { defaultConfigDir } from '../setup/locations.ts';
 import { errorCode, UserError } from '../support/errors.ts';
-import { programsNamed } from '../support/programs.ts';
 import { isFolder, namesIn } from '../support/read-files.ts';
+import { findProgram } from './find-program.ts';
 
 const TIMEOUT_MS = 120_000;
 
 export function requireClient(name = 'claude'): string {
-  const [program] = programsNamed(name);
+  const program = findProgram(name);
   if (program) return program;
   throw new UserError(`Could not find ${name}. Put claude on your PATH, or name it with --claude.`);
 }

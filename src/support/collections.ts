@@ -34,10 +34,6 @@ export function concatAll<T, Inner>(items: readonly T[], listOf: (item: T) => re
   return all;
 }
 
-export function addTo<K, T>(groups: Map<K, T[]>, key: K, item: T): void {
-  groups.getOrInsert(key, []).push(item);
-}
-
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

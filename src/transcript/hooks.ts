@@ -1,3 +1,4 @@
+import { memoize } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { asArray, asCount, asName, asObject, asText, asTexts, type JsonObject, parseJson } from '../support/json.ts';
 import { addToContext } from './additions.ts';
@@ -23,16 +24,15 @@ export interface HookIdentity {
   program: string | null;
 }
 
-const identities = new Map<string, HookIdentity>();
+const identifyCommand = memoize(
+  (command: string): HookIdentity => ({ commandDigest: digest(command), program: hookProgram(command) }),
+);
 
 /** How a hook is known, in transcripts and in settings alike, without keeping its command. */
 export function identifyHook(command: string, isPrompt: boolean): HookIdentity {
   if (command === '') return { commandDigest: null, program: null };
   if (isPrompt) return { commandDigest: digest(command), program: 'prompt' };
-  return identities.getOrInsertComputed(command, () => ({
-    commandDigest: digest(command),
-    program: hookProgram(command),
-  }));
+  return identifyCommand(command);
 }
 
 /** A hook ran up to this row. The time before it began belongs to the call that was running, if any. */

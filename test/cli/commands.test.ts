@@ -244,3 +244,14 @@ describe('query', () => {
     expect(undeclared, 'Add them to src/cli/detail-fields.ts').toEqual([]);
   });
 });
+
+test('a Node that is too old gets one line, and nothing is stored', () => {
+  const home = new Home().days(1, {});
+  home.write({ 'old.cjs': "Object.defineProperty(process.versions, 'node', { value: '22.0.0' });" });
+  home.env.NODE_OPTIONS = `--require ${home.path('old.cjs')}`;
+  expect(home.run('ingest')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^[^\n]*Node 26 or later[^\n]*\n$/),
+  });
+  expect(existsSync(home.db)).toBe(false);
+});

@@ -2,7 +2,7 @@ import { wireName } from '../../catalog/tools.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { isRecent } from '../../evidence/history.ts';
 import { type Item, timeOfUse, type Use } from '../../evidence/items.ts';
-import { addTo, memoize, unique } from '../../support/collections.ts';
+import { memoize, unique } from '../../support/collections.ts';
 
 /** Older clients leave no record of a preloaded skill, so its agent's runs stand in for one. */
 const preloadsIn = memoize(({ items, runs }: Evidence) => {
@@ -10,7 +10,7 @@ const preloadsIn = memoize(({ items, runs }: Evidence) => {
   for (const { definition, transcript } of runs) {
     const skills = definition?.preloads.flatMap((skill) => items.answeringTo('skill', skill)) ?? [];
     for (const item of skills.flatMap(({ lineage }) => lineage))
-      addTo(preloads, item, { transcript, count: 1, lastAt: transcript.startedAt, how: 'preloaded' });
+      preloads.getOrInsert(item, []).push({ transcript, count: 1, lastAt: transcript.startedAt, how: 'preloaded' });
   }
   return preloads;
 });

@@ -10,11 +10,11 @@ function isProgram(file: string): boolean {
   }
 }
 
-/** The programs that a path or a bare name stands for. Windows would look in the working directory first, where a project could have put one. */
-export function programsNamed(name: string): string[] {
+/** The program that a path or a bare name stands for. Windows would look in the working directory first, where a project could have put one. */
+export function findProgram(name: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
   const places = path.basename(name) === name ? folders.map((folder) => path.join(folder, name)) : [path.resolve(name)];
   // npm also installs a shell script with no ending, which Windows cannot start.
   const endings = process.platform === 'win32' && !path.extname(name) ? ['.exe', '.cmd', '.bat'] : [''];
-  return places.flatMap((place) => endings.map((ending) => place + ending)).filter(isProgram);
+  return places.flatMap((place) => endings.map((ending) => place + ending)).find(isProgram);
 }
